@@ -1,0 +1,1 @@
+"""Signal strengths in, positions out. Imports nothing else of the project."""

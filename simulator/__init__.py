@@ -1,0 +1,1 @@
+"""Scenario in, signal strengths out. Imports nothing else of the project."""

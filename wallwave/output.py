@@ -1,0 +1,80 @@
+"""Writing results so that nothing is lost: whole or not at all, and never over other work."""
+
+import itertools
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from simulator.errors import InputError
+
+RESULTS_FOLDER = Path("results")
+MANIFEST_NAME = "summary.json"
+"""Every results folder has this file; only a folder that has it is ever replaced."""
+
+
+def slug(name: str) -> str:
+    """A user's name for something, made safe as part of a file name."""
+    return re.sub(r"\W+", "-", name.casefold()).strip("-")[:60] or "unnamed"
+
+
+def fresh_path(name: str, suffix: str = "") -> Path:
+    """The first `results/<name>-<n>` that does not exist."""
+    paths = (RESULTS_FOLDER / f"{slug(name)}-{number}{suffix}" for number in itertools.count(1))
+    return next(path for path in paths if not path.exists())
+
+
+def check_free(path: Path, *, force: bool, folder: bool = False) -> None:
+    """Refuse a destination that is taken. Call it early, before the work is done."""
+    if not path.exists() or (folder and path.is_dir() and not any(path.iterdir())):
+        return
+    if path.is_dir() != folder:
+        found, wanted = ("file", "folder") if folder else ("folder", "file")
+        raise InputError(f"{path} is a {found}; give the name of a {wanted}")
+    if folder and not (path / MANIFEST_NAME).exists():
+        raise InputError(f"{path} holds files that wallwave did not write; choose a new folder")
+    if not force:
+        raise InputError(f"{path} exists; choose another name, or replace it with --force")
+
+
+@contextmanager
+def _staging(path: Path) -> Iterator[Path]:
+    # Beside the destination, because a rename is atomic only within one file system.
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".wallwave-") as scratch:
+        yield Path(scratch)
+
+
+@contextmanager
+def new_file(path: str | os.PathLike[str], *, force: bool = False) -> Iterator[Path]:
+    """Yield a draft to write; it becomes `path` only if the block ends without an error."""
+    path = Path(path)
+    check_free(path, force=force)
+    with _staging(path) as scratch:
+        yield scratch / path.name
+        (scratch / path.name).replace(path)
+
+
+@contextmanager
+def new_folder(path: str | os.PathLike[str], *, force: bool = False) -> Iterator[Path]:
+    """Yield a draft folder to fill; it becomes `path` only if the block ends without an error.
+
+    Over earlier results, files that the draft does not have (a user's notes, say) are kept.
+    """
+    path = Path(path).resolve()
+    check_free(path, force=force, folder=True)
+    with _staging(path) as scratch:
+        draft = scratch / "new"
+        draft.mkdir()
+        yield draft
+        check_free(path, force=force, folder=True)
+        if not path.exists():
+            draft.rename(path)
+            return
+        for entry in list(draft.iterdir()):
+            if (path / entry.name).is_dir():
+                shutil.move(path / entry.name, scratch / f"old-{entry.name}")
+            entry.replace(path / entry.name)
