@@ -13,6 +13,8 @@ __version__ = "0.1.0"
 _HOMES = {
     "InputError": "simulator.errors",
     "Scans": "simulator.scans",
+    "read_scans": "wallwave.datasets.reading",
+    "read_split": "wallwave.datasets.reading",
 }
 __all__ = [*_HOMES]
 
