@@ -13,6 +13,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "InputError": "simulator.errors",
     "Scans": "simulator.scans",
+    "localizer": "localization.registry",
     "read_scans": "wallwave.datasets.reading",
     "read_split": "wallwave.datasets.reading",
 }

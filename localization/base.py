@@ -1,0 +1,151 @@
+"""What every localizer shares: checked input, the blind-scan rule and chunked prediction."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Self, TypeVar, dataclass_transform
+
+import numba
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+
+from localization.parameters import check_parameter
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+Diagnostics = dict[str, float | bool]
+
+_LEAST_SCANS_PER_CHUNK = 512
+_MOST_SCANS_PER_CHUNK = 2048
+_Class = TypeVar("_Class", bound=type)
+
+
+class CollapseWarning(UserWarning):
+    """The parameters given have made a stage degenerate on this survey."""
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False)
+def estimator(cls: _Class) -> _Class:
+    """Make the annotated attributes of a class its keyword-only scikit-learn parameters."""
+    return dataclass(kw_only=True, eq=False, repr=False)(cls)
+
+
+class Localizer(BaseEstimator):
+    """Learns positions from a survey. RSS is (scans, APs) in dBm, with NaN for not heard.
+
+    A subclass writes `_fit` and `_predict`. They see no blind scan, and positions relative to
+    `centre_`; `_predict` gets one chunk of scans at a time, possibly on several threads.
+    """
+
+    def check_params(self) -> None:
+        """Raise ValueError if a parameter has a value that it cannot take."""
+        for name, value in self.get_params(deep=False).items():
+            check_parameter(type(self), name, value)
+
+    def fit(self, rss: ArrayLike, positions: ArrayLike) -> Self:
+        """Learn from scans taken at known (scans, 2 or 3) positions, in metres."""
+        self.check_params()
+        scans, hears = _checked_scans(rss)
+        places = _checked_positions(positions, len(scans))
+        if not hears.any():
+            cause = "no scan hears any AP" if len(scans) else "it has no scans"
+            raise ValueError(f"the survey is empty: {cause}")
+        if not hears.all():
+            scans, places = scans[hears], places[hears]
+        self.n_features_in_ = scans.shape[1]
+        self.n_blind_ = int((~hears).sum())
+        self.centre_ = places.mean(axis=0)
+        self._fit(scans, places - self.centre_)
+        return self
+
+    def predict(self, rss: ArrayLike) -> Floats:
+        """The position of each scan. One that hears nothing gets the survey's centre."""
+        scans, hears = self._test_scans(rss)
+        positions = np.tile(self.centre_, (len(scans), 1))
+
+        def locate(rows: Ints) -> None:
+            positions[rows] += self._predict(scans[rows])
+
+        chunks = self._chunks(np.flatnonzero(hears))
+        if len(chunks) == 1:
+            locate(chunks[0])
+        elif chunks:
+            with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:
+                list(pool.map(locate, chunks))
+        return positions
+
+    def score(self, rss: ArrayLike, positions: ArrayLike) -> float:
+        """Minus the mean error in metres, so that higher is better."""
+        fixes = self.predict(rss)
+        return -float(np.linalg.norm(fixes - self._truth(positions, len(fixes)), axis=1).mean())
+
+    def diagnostics(self, rss: ArrayLike, positions: ArrayLike) -> Diagnostics:
+        """What the fitted stages are like, and how they did on these test scans."""
+        scans, hears = self._test_scans(rss)
+        truth = self._truth(positions, len(scans))
+        stages = self._diagnostics(scans[hears], truth[hears] - self.centre_)
+        return {"blind_survey_scans": self.n_blind_, **stages}
+
+    def _fit(self, rss: Floats, positions: Floats) -> None:
+        raise NotImplementedError
+
+    def _predict(self, rss: Floats) -> Floats:
+        raise NotImplementedError
+
+    def _diagnostics(self, rss: Floats, positions: Floats) -> Diagnostics:
+        return {}
+
+    def _chunks(self, rows: Ints) -> list[Ints]:
+        per_thread = -(-len(rows) // numba.config.NUMBA_NUM_THREADS)
+        size = min(max(per_thread, _LEAST_SCANS_PER_CHUNK), _MOST_SCANS_PER_CHUNK)
+        return [rows[start : start + size] for start in range(0, len(rows), size)]
+
+    def _test_scans(self, rss: ArrayLike) -> tuple[Floats, Mask]:
+        if not hasattr(self, "centre_"):
+            raise NotFittedError("this localizer has no survey yet; call fit(rss, positions) first")
+        scans, hears = _checked_scans(rss)
+        if scans.shape[1] != self.n_features_in_:
+            raise ValueError(
+                f"these scans have {scans.shape[1]} APs but the survey had {self.n_features_in_}; "
+                "give the survey's columns in the same order, with NaN for not heard"
+            )
+        return scans, hears
+
+    def _truth(self, positions: ArrayLike, n_scans: int) -> Floats:
+        truth = _checked_positions(positions, n_scans)
+        if truth.shape[1] != len(self.centre_):
+            raise ValueError(f"positions need {len(self.centre_)} columns, as in the survey")
+        return truth
+
+
+def _checked_scans(rss: ArrayLike) -> tuple[Floats, Mask]:
+    """The scans as an array, and which of them hear an AP."""
+    scans = np.asarray(rss, dtype=np.float64, order="C")
+    if scans.ndim != 2 or not scans.shape[1]:
+        raise ValueError(
+            f"rss must have shape (scans, APs), not {scans.shape}; give a single scan as [scan]"
+        )
+    strongest_dbm = np.fmax.reduce(scans, axis=1)
+    weakest_dbm = np.fmin.reduce(scans, axis=None, initial=0)
+    if np.isinf(strongest_dbm).any() or np.isinf(weakest_dbm):
+        raise ValueError("rss holds infinite values; mark an AP that was not heard with NaN")
+    if (strongest_dbm >= 100).any():
+        raise ValueError(
+            f"rss holds {np.nanmax(strongest_dbm):g}, which is no reading in dBm; "
+            "mark an AP that was not heard with NaN"
+        )
+    return scans, ~np.isnan(strongest_dbm)
+
+
+def _checked_positions(positions: ArrayLike, n_scans: int) -> Floats:
+    places = np.asarray(positions, dtype=np.float64)
+    if places.shape not in ((n_scans, 2), (n_scans, 3)):
+        raise ValueError(
+            f"positions must have shape ({n_scans}, 2) or ({n_scans}, 3), one row per scan, "
+            f"not {places.shape}"
+        )
+    if not np.isfinite(places).all():
+        raise ValueError("positions hold NaN or infinite values; drop the scans that have them")
+    return places

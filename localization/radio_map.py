@@ -1,0 +1,110 @@
+"""The radio map: what a survey heard at each reference point (RP)."""
+
+from dataclasses import dataclass
+
+import numba
+import numpy as np
+
+from localization.base import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Turns dBm into levels: dB above "not heard", for the APs that the survey heard."""
+
+    aps: Ints
+    """The columns in use, in an order set by their readings, so that ties never depend on the
+    order in which the APs were given."""
+    not_heard_dbm: float
+    span_db: float
+    """The level of the survey's strongest reading."""
+
+    def levels(self, rss: Floats) -> Floats:
+        levels = rss.take(self.aps, axis=1)
+        levels -= self.not_heard_dbm
+        return np.fmax(levels, 0, out=levels)
+
+
+@dataclass(frozen=True)
+class RadioMap:
+    """Statistics of shape (RPs, APs), with the APs in the order of `scale.aps`."""
+
+    scale: Scale
+    positions: Floats
+    rp_of_scan: Ints
+    levels: Floats
+    """The mean level in dB, a scan that missed the AP counting as 0."""
+    hit_rate: Floats
+    """The share of the RP's scans that heard the AP."""
+    sd_db: Floats
+    """The standard deviation of the readings; 0 where there are fewer than two."""
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+
+def build_radio_map(rss: Floats, positions: Floats, not_heard_dbm: float | None = None) -> RadioMap:
+    """Average the scans of each position. Not heard defaults to 1 dB below the weakest reading."""
+    rp_positions, rp_of_scan = reference_points(positions)
+    scale = survey_scale(rss, not_heard_dbm)
+    hits, sums, squares = totals = np.zeros((3, len(rp_positions), len(scale.aps)))
+    _add_up(rss, rp_of_scan, scale.aps, scale.not_heard_dbm, totals)
+    variance = (squares - sums**2 / np.maximum(hits, 1)) / np.maximum(hits - 1, 1)
+    n_scans = np.bincount(rp_of_scan)[:, None]
+    sd_db = np.sqrt(np.maximum(variance, 0))
+    return RadioMap(scale, rp_positions, rp_of_scan, sums / n_scans, hits / n_scans, sd_db)
+
+
+def reference_points(positions: Floats) -> tuple[Floats, Ints]:
+    """The distinct positions, and which of them each row is.
+
+    This is `np.unique(axis=0)`, which alone would take longer than fitting a small survey.
+    """
+    order = np.lexsort(positions.T)
+    ordered = positions[order]
+    is_new = np.append(True, (ordered[1:] != ordered[:-1]).any(axis=1))
+    rp_of_row = np.empty(len(positions), dtype=np.int64)
+    rp_of_row[order] = np.cumsum(is_new) - 1
+    return ordered[is_new], rp_of_row
+
+
+def survey_scale(rss: Floats, not_heard_dbm: float | None = None) -> Scale:
+    """The scale of levels that suits these survey scans."""
+    weakest_dbm, strongest_dbm, signature = _summarise(rss)
+    if not_heard_dbm is None:
+        not_heard_dbm = weakest_dbm.min() - 1
+    if strongest_dbm.max() <= not_heard_dbm:
+        raise ValueError(f"no reading is above not_heard_dbm = {not_heard_dbm:g}; lower it")
+    aps = np.lexsort((signature, strongest_dbm))
+    aps = aps[strongest_dbm[aps] > not_heard_dbm]
+    return Scale(aps, float(not_heard_dbm), float(strongest_dbm.max() - not_heard_dbm))
+
+
+def _summarise(rss: Floats) -> Floats:
+    """Each AP's weakest reading, its strongest, and a checksum of them all."""
+    summary = np.repeat([[np.inf], [-np.inf], [0.0]], rss.shape[1], axis=1)
+    _scan_columns(rss, summary[0], summary[1], summary[2])
+    return summary
+
+
+@numba.njit(nogil=True, cache=True)
+def _scan_columns(rss: Floats, weakest: Floats, strongest: Floats, checksum: Floats) -> None:
+    for scan in range(len(rss)):
+        weight = np.sqrt(scan + 2.0)
+        for ap in range(rss.shape[1]):
+            dbm = rss[scan, ap]
+            weakest[ap] = dbm if dbm < weakest[ap] else weakest[ap]
+            strongest[ap] = dbm if dbm > strongest[ap] else strongest[ap]
+            checksum[ap] += weight * dbm if dbm == dbm else 0.0
+
+
+@numba.njit(nogil=True, cache=True)
+def _add_up(rss: Floats, rp_of_scan: Ints, aps: Ints, not_heard_dbm: float, totals: Floats) -> None:
+    for scan in range(len(rss)):
+        rp = rp_of_scan[scan]
+        for column in range(len(aps)):
+            level = rss[scan, aps[column]] - not_heard_dbm
+            if level > 0:
+                totals[0, rp, column] += 1
+                totals[1, rp, column] += level
+                totals[2, rp, column] += level * level

@@ -1,0 +1,69 @@
+"""Every method by name. A method's module is loaded only when it is asked for."""
+
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from localization.parameters import suggest
+
+if TYPE_CHECKING:
+    from localization.base import Localizer
+
+
+@dataclass(frozen=True)
+class Method:
+    """A class, as "module.Class" within this package, and the parameters that it is given."""
+
+    home: str
+    description: str
+    preset: dict[str, Any] = field(default_factory=dict)
+
+
+_WKNN = {"average_scans": True, "weights": "distance", "k": 4}
+_PAPER_A = {"not_heard_dbm": -100, "printed_ftm": True, "beta": 3}
+_RDFL_ALONE = {"subareas": False, "select_aps": False}
+_FCM_RDFL_PAPER = {
+    **_PAPER_A,
+    "n_subareas": 14,
+    "fuzziness": 2,
+    "subareas_searched": 1,
+    "subarea_matching": "euclidean",
+    "strongest_aps": 0,
+    "k": 3,
+    "weights": "similarity",
+}
+_KPCA_APC_ML_PAPER = {
+    "not_heard_dbm": -100,
+    "smoothing_radius": 1.1,
+    "smoothing_order": "first",
+    "selection_scope": "global",
+    "n_aps": 14,
+    "scaling": "range",
+    "sigma": 0.6,
+    "n_components": 8,
+    "gamma": 0.3,
+    "damping": 0.7,
+    "variance": "per-rp",
+    "k": 3,
+}
+
+METHODS = {
+    "knn": Method("knn.Knn", "Mean position of the k nearest survey scans"),
+    "wknn": Method("knn.Knn", "The k nearest RP means, weighted by 1 / distance", _WKNN),
+}
+DEFAULT_METHODS = ("wknn", "fcm-rdfl", "kpca-apc-ml")
+
+
+def localizer(name: str, /, **params: Any) -> "Localizer":
+    """The method called `name`, as an unfitted scikit-learn estimator with `params` set."""
+    if name not in METHODS:
+        raise ValueError(f"unknown method {name!r}; {suggest(str(name), METHODS)}")
+    method = METHODS[name]
+    module, _, class_name = method.home.rpartition(".")
+    model = getattr(import_module(f"localization.{module}"), class_name)(**method.preset)
+    known = model.get_params(deep=False)
+    for key in params:
+        if key not in known:
+            raise ValueError(f"{name} has no parameter {key!r}; {suggest(key, known)}")
+    model.set_params(**params).check_params()
+    return model

@@ -1,0 +1,186 @@
+"""The search for a scan's best matches, over all fingerprints or within chosen groups of them.
+
+Every metric is written in terms of the sizes of two vectors and their overlap, so a query pays
+only for the APs that it hears. Each query is summed alone and in a fixed order: unlike a matrix
+product's, its answer does not depend on its batch, even in the last bit.
+"""
+
+from typing import Literal
+
+import numba
+import numpy as np
+
+from localization.base import Floats, Ints, Mask
+
+Metric = Literal["euclidean", "cosine", "dot", "manhattan", "sorensen"]
+_EUCLIDEAN, _COSINE, _DOT, _MANHATTAN, _SORENSEN = range(5)
+_CODES = {
+    "euclidean": _EUCLIDEAN,
+    "cosine": _COSINE,
+    "dot": _DOT,
+    "manhattan": _MANHATTAN,
+    "sorensen": _SORENSEN,
+}
+
+
+class Index:
+    """Fingerprints laid out for search.
+
+    `labels` puts each fingerprint in a group, and `kept` (groups, features) says which features
+    each group uses. Costs are the squared distance for "euclidean", 1 - cosine for "cosine" and
+    the plain product for "dot". "manhattan" and "sorensen" need features that are not negative.
+    """
+
+    def __init__(
+        self,
+        fingerprints: Floats,
+        metric: Metric,
+        labels: Ints | None = None,
+        kept: Mask | None = None,
+    ) -> None:
+        n_rows, n_features = fingerprints.shape
+        labels = np.zeros(n_rows, dtype=np.int64) if labels is None else labels
+        self._metric = _CODES[metric]
+        self._rows = np.argsort(labels, kind="stable")
+        self._starts = np.append(0, np.cumsum(np.bincount(labels)))
+        shape = (len(self._starts) - 1, n_features)
+        self._kept = np.ones(shape, dtype=bool) if kept is None else np.ascontiguousarray(kept)
+        self._columns = np.zeros((n_features, n_rows))
+        self._sizes = np.zeros(n_rows)
+        self._spans = np.zeros((*shape, 2), dtype=np.int64)
+        _lay_out(np.ascontiguousarray(fingerprints), *self._layout())
+
+    def nearest(self, queries: Floats, k: int, groups: Ints | None = None) -> tuple[Ints, Floats]:
+        """The rows and costs of each query's `k` best matches: best first, the earlier on a tie.
+
+        A query searches its row of `groups`, on every feature that any of those groups keeps.
+        Where they hold fewer than `k` fingerprints, the remaining costs are infinite.
+        """
+        if groups is None:
+            groups = np.zeros((len(queries), 1), dtype=np.int64)
+        rows = np.zeros((len(queries), min(k, len(self._rows))), dtype=np.int64)
+        costs = np.full(rows.shape, np.inf)
+        _search(np.ascontiguousarray(queries), groups, rows, costs, *self._layout())
+        return rows, costs
+
+    def _layout(self) -> tuple:
+        arrays = self._rows, self._starts, self._kept, self._columns, self._sizes, self._spans
+        return self._metric, *arrays
+
+
+@numba.njit(nogil=True, cache=True)
+def _lay_out(
+    fingerprints: Floats,
+    metric: int,
+    rows: Ints,
+    starts: Ints,
+    kept: Mask,
+    columns: Floats,
+    sizes: Floats,
+    spans: Ints,
+) -> None:
+    """Store by feature, noting the span of slots in which each is non-zero in each group."""
+    for group in range(len(kept)):
+        for slot in range(starts[group], starts[group + 1]):
+            fingerprint = fingerprints[rows[slot]]
+            for feature in range(len(fingerprint)):
+                value = fingerprint[feature]
+                if value != 0:
+                    columns[feature, slot] = value
+                    if spans[group, feature, 1] == 0:
+                        spans[group, feature, 0] = slot
+                    spans[group, feature, 1] = slot + 1
+                    if kept[group, feature]:
+                        sizes[slot] += _size(value, metric)
+
+
+@numba.njit(nogil=True, cache=True)
+def _search(
+    queries: Floats,
+    groups: Ints,
+    best_rows: Ints,
+    best_costs: Floats,
+    metric: int,
+    rows: Ints,
+    starts: Ints,
+    kept: Mask,
+    columns: Floats,
+    sizes: Floats,
+    spans: Ints,
+) -> None:
+    overlaps, borrowed = np.zeros(len(rows)), np.zeros(len(rows))
+    features = np.empty(len(columns), dtype=np.int64)
+    for scan in range(len(queries)):
+        query = queries[scan]
+        n_features = _features_in_use(kept, groups[scan], features)
+        query_size = 0.0
+        for i in range(n_features):
+            query_size += _size(query[features[i]], metric)
+        for group in groups[scan]:
+            for i in range(n_features):
+                feature = features[i]
+                first, last = spans[group, feature, 0], spans[group, feature, 1]
+                if query[feature] != 0:
+                    column = columns[feature][first:last]
+                    _add_overlap(overlaps[first:last], column, query[feature], metric)
+                if not kept[group, feature]:
+                    for slot in range(first, last):
+                        borrowed[slot] += _size(columns[feature, slot], metric)
+            own = slice(starts[group], starts[group + 1])
+            _into_costs(overlaps[own], borrowed[own], sizes[own], query_size, metric)
+            _keep_best(overlaps[own], rows[own], best_rows[scan], best_costs[scan])
+
+
+@numba.njit(nogil=True, cache=True)
+def _features_in_use(kept: Mask, groups: Ints, features: Ints) -> int:
+    count = 0
+    for feature in range(len(features)):
+        for i in range(len(groups)):
+            if kept[groups[i], feature]:
+                features[count] = feature
+                count += 1
+                break
+    return count
+
+
+@numba.njit(nogil=True, cache=True)
+def _size(value: float, metric: int) -> float:
+    return value if metric >= _MANHATTAN else value * value
+
+
+@numba.njit(nogil=True, cache=True)
+def _add_overlap(overlaps: Floats, column: Floats, value: float, metric: int) -> None:
+    for i in range(len(column)):
+        overlaps[i] += min(value, column[i]) if metric >= _MANHATTAN else value * column[i]
+
+
+@numba.njit(nogil=True, cache=True, error_model="numpy")
+def _into_costs(
+    overlaps: Floats, borrowed: Floats, sizes: Floats, query_size: float, metric: int
+) -> None:
+    """Turn overlaps into costs, in place. `borrowed` is the size on other groups' features."""
+    for i in range(len(overlaps)):
+        size = sizes[i] + borrowed[i]
+        borrowed[i] = 0
+        if metric == _COSINE:
+            overlaps[i] = max(1 - overlaps[i] / np.sqrt(query_size * size + 1e-300), 0.0)
+        elif metric == _SORENSEN:
+            overlaps[i] = max(1 - 2 * overlaps[i] / (query_size + size + 1e-300), 0.0)
+        elif metric != _DOT:
+            overlaps[i] = max(query_size + size - 2 * overlaps[i], 0.0)
+
+
+@numba.njit(nogil=True, cache=True)
+def _keep_best(costs: Floats, rows: Ints, best_rows: Ints, best_costs: Floats) -> None:
+    """Merge `costs` into the sorted best, and clear them for the next query."""
+    worst = best_costs[-1]
+    for i in range(len(costs)):
+        cost = costs[i]
+        costs[i] = 0
+        if cost < worst:
+            place = len(best_costs) - 1
+            while place > 0 and cost < best_costs[place - 1]:
+                best_costs[place], best_rows[place] = best_costs[place - 1], best_rows[place - 1]
+                place -= 1
+            best_costs[place], best_rows[place] = cost, rows[i]
+            worst = best_costs[-1]

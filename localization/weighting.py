@@ -1,0 +1,21 @@
+"""From the best matches to a position."""
+
+import numpy as np
+
+from localization.base import Floats
+
+
+def weighted_mean(positions: Floats, weights: Floats) -> Floats:
+    """The mean of (scans, k, 2 or 3) positions under (scans, k) weights."""
+    return (positions * weights[:, :, None]).sum(axis=1) / weights.sum(axis=1, keepdims=True)
+
+
+def inverse_weights(costs: Floats, power: float) -> Floats:
+    """1 / cost^power relative to the best match, so that an exact match takes all the weight."""
+    floored = np.maximum(costs, 1e-12)
+    return (floored[:, :1] / floored) ** power
+
+
+def posterior_weights(costs: Floats) -> Floats:
+    """The posterior up to a factor, from costs that are -2 log likelihood."""
+    return np.exp(np.maximum((costs[:, :1] - costs) / 2, -700)) * np.isfinite(costs)
