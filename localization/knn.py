@@ -1,31 +1,48 @@
-"""k nearest neighbours."""
+"""k nearest neighbours, among the survey's scans or their means per RP."""
 
 from typing import Literal
 
 import numpy as np
 
-from localization.base import Floats, Localizer, estimator
+from localization.base import Floats, Ints, estimator
+from localization.ftm import Beta
 from localization.parameters import Count
-from localization.radio_map import build_radio_map
+from localization.radio_map import RadioMap
+from localization.representations import Representation, represent
 from localization.search import Index
+from localization.subarea_matcher import SubareaMatcher
 from localization.weighting import inverse_weights, weighted_mean
 
 
 @estimator
-class Knn(Localizer):
+class Knn(SubareaMatcher):
+    """The mean position of the `k` nearest fingerprints; the earlier scan wins a tie.
+
+    docs/methods.md describes each parameter.
+    """
+
     k: Count = 3
     metric: Literal["euclidean", "manhattan", "sorensen"] = "euclidean"
+    representation: Representation = "positive"
+    beta: Beta = 3
     weights: Literal["uniform", "distance"] = "uniform"
     average_scans: bool = False
 
-    def _fit(self, rss: Floats, positions: Floats) -> None:
-        radio_map = build_radio_map(rss, positions)
-        self.scale_ = radio_map.scale
-        self.positions_ = radio_map.positions if self.average_scans else positions
-        levels = radio_map.levels if self.average_scans else self.scale_.levels(rss)
-        self.index_ = Index(levels, self.metric)
+    def _fit_matcher(self, radio_map: RadioMap, rss: Floats, positions: Floats) -> None:
+        labels = self.rp_labels_
+        if self.average_scans:
+            levels, self.positions_ = radio_map.levels, radio_map.positions
+        else:
+            levels, self.positions_ = self.scale_.levels(rss), positions
+            labels = None if labels is None else labels[radio_map.rp_of_scan]
+        self.index_ = Index(self._represented(levels), self.metric, labels, self.kept_aps_)
 
-    def _predict(self, rss: Floats) -> Floats:
-        rows, costs = self.index_.nearest(self.scale_.levels(rss), self.k)
-        weights = inverse_weights(costs, 0.5) if self.weights == "distance" else np.isfinite(costs)
-        return weighted_mean(self.positions_[rows], weights)
+    def _match(self, levels: Floats, subareas: Ints | None) -> Floats:
+        rows, costs = self.index_.nearest(self._represented(levels), self.k, subareas)
+        if self.weights == "uniform":
+            return weighted_mean(self.positions_[rows], np.isfinite(costs).astype(float))
+        power = 0.5 if self.metric == "euclidean" else 1  # its costs are squared
+        return weighted_mean(self.positions_[rows], inverse_weights(costs, power))
+
+    def _represented(self, levels: Floats) -> Floats:
+        return represent(levels, self.representation, self.scale_.not_heard_dbm, self.beta)

@@ -19,3 +19,8 @@ def inverse_weights(costs: Floats, power: float) -> Floats:
 def posterior_weights(costs: Floats) -> Floats:
     """The posterior up to a factor, from costs that are -2 log likelihood."""
     return np.exp(np.maximum((costs[:, :1] - costs) / 2, -700)) * np.isfinite(costs)
+
+
+def similarity_weights(costs: Floats) -> Floats:
+    """The cosine, from costs that are 1 - cosine. Matches that all have none count alike."""
+    return np.maximum(1 - costs, 1e-12) * np.isfinite(costs)

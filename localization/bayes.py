@@ -1,0 +1,38 @@
+"""Gaussian naive Bayes per RP: the "Bayesian" baseline of the FCM-RDFL paper."""
+
+from localization.base import Floats, Ints, estimator
+from localization.ftm import Beta
+from localization.likelihood import Gaussians, floored, moments_per_rp
+from localization.parameters import Count, Positive
+from localization.radio_map import RadioMap
+from localization.representations import Representation, represent
+from localization.subarea_matcher import SubareaMatcher
+from localization.weighting import posterior_weights, weighted_mean
+
+
+@estimator
+class Bayes(SubareaMatcher):
+    """The posterior-weighted mean of the `k` likeliest RPs.
+
+    docs/methods.md describes each parameter.
+    """
+
+    k: Count = 3
+    representation: Representation = "positive"
+    beta: Beta = 3
+    variance_floor: Positive = 0.1
+
+    def _fit_matcher(self, radio_map: RadioMap, rss: Floats, positions: Floats) -> None:
+        means, variances = moments_per_rp(
+            lambda scans: self._represented(self.scale_.levels(scans)), rss, radio_map.rp_of_scan
+        )
+        variances = floored(variances, means, self.variance_floor)
+        self.positions_ = radio_map.positions
+        self.gaussians_ = Gaussians(means, variances, self.rp_labels_, self.kept_aps_)
+
+    def _match(self, levels: Floats, subareas: Ints | None) -> Floats:
+        rps, costs = self.gaussians_.nearest(self._represented(levels), self.k, subareas)
+        return weighted_mean(self.positions_[rps], posterior_weights(costs))
+
+    def _represented(self, levels: Floats) -> Floats:
+        return represent(levels, self.representation, self.scale_.not_heard_dbm, self.beta)

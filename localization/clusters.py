@@ -1,0 +1,84 @@
+"""RP clustering and the choice of a scan's clusters (KPCA-APC-ML paper, Eq. 19-20, 2.2.1)."""
+
+import warnings
+from typing import Literal
+
+import numpy as np
+
+from localization.apc import Exemplars, Singles, affinity_propagation
+from localization.base import CollapseWarning, Diagnostics, Floats, Ints, Mask
+from localization.geometry import group_means, squared_distances
+from localization.search import Index
+
+Matching = Literal["mean", "exemplar"]
+
+_DAMPING_LADDER = (0.7, 0.85, 0.95)
+
+
+class Clusters:
+    """RPs clustered by APC. `labels` gives each RP's cluster.
+
+    APC runs on the rows in `sample`, and every RP then joins its most similar exemplar.
+    """
+
+    def __init__(
+        self,
+        features: Floats,
+        heard: Mask,
+        sample: Ints,
+        gamma: float,
+        damping: float | None,
+        matching: Matching,
+        rng: np.random.Generator,
+    ) -> None:
+        similarity = similarities(features[sample], heard[sample], features[sample], heard[sample])
+        set_preferences(similarity, gamma, rng)
+        self._apc = _propagate(similarity, damping)
+        exemplars = sample[self._apc.rows]
+        to_exemplars = similarities(features, heard, features[exemplars], heard[exemplars])
+        self.labels = to_exemplars.argmax(axis=1)
+        self.labels[exemplars] = np.arange(len(exemplars))
+        centres = group_means(features, self.labels) if matching == "mean" else features[exemplars]
+        self._centres = Index(centres, "euclidean")
+
+    def match(self, features: Floats, count: int) -> Ints:
+        """The `count` clusters most like each scan."""
+        return self._centres.nearest(features, count)[0]
+
+    def diagnostics(self) -> Diagnostics:
+        return {"apc_iterations": self._apc.n_iterations, "converged": self._apc.converged}
+
+
+def similarities(features: Floats, heard: Mask, others: Floats, others_heard: Mask) -> Singles:
+    """Eq. 19: minus the squared distance over the number of shared APs; -inf if there are none."""
+    n_shared = heard.astype(np.float32) @ others_heard.T.astype(np.float32)
+    squares = squared_distances(features, others).astype(np.float32)
+    return np.divide(-squares, n_shared, out=np.full_like(squares, -np.inf), where=n_shared > 0)
+
+
+def set_preferences(similarity: Singles, gamma: float, rng: np.random.Generator) -> None:
+    """Write Eq. 20 on the diagonal, and make pairs that share no AP least similar, but finite."""
+    np.fill_diagonal(similarity, -np.inf)
+    # Identical fingerprints stay out too, or a survey of few distinct ones would prefer 0.
+    known = similarity[np.isfinite(similarity) & (similarity < -1e-12)]
+    median, least = (np.median(known), known.min()) if len(known) else (-1.0, -1.0)
+    np.maximum(similarity, 2 * min(least, gamma * median), out=similarity)
+    # Without jitter, identical fingerprints take turns as the exemplar for ever.
+    np.fill_diagonal(similarity, gamma * median * (1 + 1e-2 * rng.random(len(similarity))))
+
+
+def _propagate(similarity: Singles, damping: float | None) -> Exemplars:
+    """Run APC; without a given damping, raise it until the exemplars settle."""
+    if len(similarity) == 1:
+        return Exemplars(np.array([0]), 0, converged=True)
+    for trial in (damping,) if damping else _DAMPING_LADDER:
+        exemplars = affinity_propagation(similarity, trial)
+        if exemplars.converged:
+            return exemplars
+    warnings.warn(
+        f"APC did not converge at damping {trial:g}, so its clusters are arbitrary; "
+        "try another damping or gamma",
+        CollapseWarning,
+        stacklevel=2,
+    )
+    return exemplars

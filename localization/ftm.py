@@ -1,0 +1,21 @@
+"""The fingerprint transform model (FTM): levels in dB to ratios (FCM-RDFL paper, Eq. 28-31)."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from localization.base import Floats
+
+Beta = Annotated[float, Field(ge=0.5, le=1000)]
+DEFAULT_BETA = 6
+
+
+def ftm(levels: Floats, beta: float) -> Floats:
+    """Eq. 31 as printed: each AP against the fingerprint's weakest, for path-loss exponent beta."""
+    return np.exp((levels - levels.min(axis=1, keepdims=True)) * (np.log(10) / (10 * beta)))
+
+
+def shifted_ftm(levels: Floats, beta: float) -> Floats:
+    """FTM against the not-heard level, less 1, so that an AP that is not heard counts as 0."""
+    return np.expm1(levels * (np.log(10) / (10 * beta)))

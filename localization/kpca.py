@@ -1,0 +1,89 @@
+"""Kernel PCA (KPCA-APC-ML paper, Eq. 7-17), and the plain PCA that it is compared with."""
+
+import warnings
+
+import numba
+import numpy as np
+
+from localization.base import CollapseWarning, Floats
+from localization.geometry import squared_distances, squared_lengths
+
+
+class KernelPca:
+    """Gaussian-kernel components of `points`. `sigma` defaults to their median distance."""
+
+    def __init__(self, points: Floats, n_components: int, sigma: float | None = None) -> None:
+        squares = squared_distances(points, points)
+        self.sigma = sigma or _median_distance(squares)
+        kernel = np.exp(squares / (-2 * self.sigma**2))  # Eq. 17
+        if sigma:
+            _warn_if_degenerate(kernel, squares, sigma)
+        means = kernel.mean(axis=0)
+        kernel += means.mean() - means - means[:, None]  # Eq. 15
+        variances, axes = _leading_eigenpairs(kernel, n_components)
+        # The axes sum to 0, so of Eq. 15's centring only the column means matter in Eq. 16.
+        self._axes = np.ascontiguousarray((axes - axes.mean(axis=0)) / np.sqrt(variances))
+        self._offset = means @ self._axes
+        self._columns = np.ascontiguousarray(points.T) / self.sigma**2
+        self._halves = squared_lengths(points) / (2 * self.sigma**2)
+
+    def __call__(self, scans: Floats) -> Floats:
+        exponents = _product(scans, self._columns)
+        exponents -= self._halves
+        exponents -= squared_lengths(scans)[:, None] / (2 * self.sigma**2)
+        return _product(np.exp(exponents, out=exponents), self._axes) - self._offset
+
+
+class Pca:
+    """Linear principal components of `points`."""
+
+    def __init__(self, points: Floats, n_components: int) -> None:
+        centred = points - points.mean(axis=0)
+        self._axes = np.ascontiguousarray(_leading_eigenpairs(centred.T @ centred, n_components)[1])
+        self._offset = points.mean(axis=0) @ self._axes
+
+    def __call__(self, scans: Floats) -> Floats:
+        return _product(scans, self._axes) - self._offset
+
+
+def _median_distance(squares: Floats) -> float:
+    apart = squares[squares > 1e-12]
+    return float(np.sqrt(np.median(apart))) if len(apart) else 1.0
+
+
+def _warn_if_degenerate(kernel: Floats, squares: Floats, sigma: float) -> None:
+    apart = squares > 1e-12
+    likeness_of_nearest = np.median(kernel.max(axis=1, where=apart, initial=0))
+    if apart.any() and (likeness_of_nearest < 0.01 or kernel.min() > 1 - 1e-6):
+        warnings.warn(
+            f"the kernel is degenerate: at sigma {sigma:g} it finds "
+            f"{'no two' if likeness_of_nearest < 0.01 else 'all'} RPs alike; "
+            f"try a sigma near {_median_distance(squares):.2g}",
+            CollapseWarning,
+            stacklevel=2,
+        )
+
+
+def _leading_eigenpairs(matrix: Floats, count: int) -> tuple[Floats, Floats]:
+    """Up to `count` eigenvalues and vectors, largest first, less those that are only rounding."""
+    values, vectors = np.linalg.eigh(matrix)
+    values, vectors = np.maximum(values[::-1][:count], 1e-12), vectors[:, ::-1][:, :count]
+    n_real = max(int((values > max(1e-9 * values[0], 1e-12)).sum()), 1)
+    return values[:n_real], vectors[:, :n_real]
+
+
+def _product(rows: Floats, matrix: Floats) -> Floats:
+    """`rows @ matrix`, but with each row's result the same in any batch, to the last bit."""
+    out = np.zeros((len(rows), matrix.shape[1]))
+    _add_product(np.ascontiguousarray(rows), matrix, out)
+    return out
+
+
+@numba.njit(nogil=True, cache=True, fastmath={"contract"})
+def _add_product(rows: Floats, matrix: Floats, out: Floats) -> None:
+    for row in range(len(rows)):
+        for inner in range(len(matrix)):
+            value = rows[row, inner]
+            if value != 0:
+                for column in range(matrix.shape[1]):
+                    out[row, column] += value * matrix[inner, column]

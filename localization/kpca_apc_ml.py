@@ -1,0 +1,155 @@
+"""The KPCA-APC-ML pipeline."""
+
+from dataclasses import replace
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from localization import selection
+from localization.anchor import anchor_for, with_anchor
+from localization.base import Diagnostics, Floats, Ints, Mask, estimator
+from localization.clusters import Clusters, Matching
+from localization.geometry import landmarks, squared_lengths
+from localization.kpca import KernelPca, Pca
+from localization.likelihood import Gaussians, floored, moments_per_rp
+from localization.parameters import Count, NotHeardDbm, Positive, Seed
+from localization.partitioned import PartitionedLocalizer
+from localization.radio_map import RadioMap, build_radio_map
+from localization.search import Index
+from localization.smoothing import smooth
+from localization.weighting import posterior_weights, weighted_mean
+
+
+@estimator
+class KpcaApcMl(PartitionedLocalizer):
+    """Stable AP selection -> KPCA -> smoothing -> APC clusters -> maximum likelihood.
+
+    "A Smartphone Indoor Localization Algorithm Based on WLAN Location Fingerprinting with Feature
+    Extraction and Clustering", Sensors 17(6):1339, 2017. docs/methods.md describes each parameter.
+    """
+
+    partition_name = "clusters"
+
+    not_heard_dbm: NotHeardDbm | None = None
+    smoothing: bool = True
+    smoothing_form: Literal["blend", "printed"] = "blend"
+    smoothing_radius: Annotated[float, Field(gt=0, le=10)] = 2.1
+    select_aps: bool = True
+    ap_ranking: Literal["stable", "maxmean"] = "stable"
+    selection_scope: Literal["per-rp", "global"] = "per-rp"
+    n_aps: Count = 10
+    scaling: Literal["unit-length", "range"] = "unit-length"
+    features: Literal["kpca", "pca", "rss"] = "kpca"
+    n_components: Count | None = None
+    sigma: Positive | None = None
+    clusters: bool = True
+    gamma: Positive = 1.0
+    damping: Annotated[float, Field(ge=0.5, lt=1)] | None = None
+    clusters_searched: Count = 3
+    cluster_matching: Matching = "mean"
+    variance: Literal["shared", "per-rp"] = "shared"
+    variance_floor: Positive = 0.1
+    k: Count = 10
+    n_landmarks: Annotated[int, Field(ge=2, le=10_000)] = 1000
+    random_state: Seed | None = 0
+    X_power: float = 1.5
+    X_anchor: float = 0.5
+    X_own: float = 0.5
+    X_var: float = 0.3
+
+    def _fit(self, rss: Floats, positions: Floats) -> None:
+        rng = np.random.default_rng(self.random_state)
+        radio_map = build_radio_map(rss, positions, self.not_heard_dbm)
+        self.positions_ = radio_map.positions
+        self.rp_positions_ = radio_map.positions + self.centre_
+        self.aps_heard_ = len(radio_map.scale.aps)
+        kept = np.flatnonzero(self._select(radio_map))
+        self.scale_ = replace(radio_map.scale, aps=radio_map.scale.aps[kept])
+        sample = landmarks(len(radio_map), self.n_landmarks, rng)
+        levels = radio_map.levels.take(kept, axis=1)
+        fingerprints = self._fit_features(levels, sample)
+
+        self.clusters_ = self.rp_labels_ = None
+        if self.clusters:
+            self.clusters_ = Clusters(
+                fingerprints,
+                levels > 0,
+                sample,
+                self.gamma,
+                self.damping,
+                self.cluster_matching,
+                rng,
+            )
+            self.rp_labels_ = self.clusters_.labels
+        self.index_ = self._fit_likelihood(fingerprints, rss, radio_map.rp_of_scan)
+
+    def _select(self, radio_map: RadioMap) -> Mask:
+        if not self.select_aps:
+            return np.ones(len(radio_map.scale.aps), dtype=bool)
+        stable = self.ap_ranking == "stable"
+        if self.selection_scope == "per-rp":
+            scores = selection.local_stability(radio_map) if stable else radio_map.levels
+            return selection.best_per_rp(scores, self.n_aps).any(axis=0)
+        scores = selection.stability(radio_map) if stable else radio_map.levels.mean(axis=0)
+        kept = selection.best_overall(scores, self.n_aps)
+        selection.warn_of_deaf_rps(radio_map, kept, "raise n_aps, or select per RP")
+        return kept
+
+    def _fit_features(self, levels: Floats, sample: Ints) -> Floats:
+        """Fit the scaling and the projection, and give the RPs' smoothed features."""
+        if self.smoothing and self.smoothing_form == "printed":
+            levels = smooth(levels, self.positions_, self.smoothing_radius, own_share=0)
+        self.anchor_ = anchor_for((levels / self.scale_.span_db) ** self.X_power, self.X_anchor)
+        points = self._scaled(levels)
+        count = self.n_components or 64
+        self.projection_ = None
+        if self.features == "kpca":
+            self.projection_ = KernelPca(points[sample], count, self.sigma)
+        elif self.features == "pca":
+            self.projection_ = Pca(points, count)
+        fingerprints = self.projection_(points) if self.projection_ else points
+        self.n_components_ = fingerprints.shape[1]
+        if self.smoothing and self.smoothing_form == "blend":
+            return smooth(
+                fingerprints, self.positions_, self.smoothing_radius, own_share=self.X_own
+            )
+        return fingerprints
+
+    def _fit_likelihood(self, means: Floats, rss: Floats, rp_of_scan: Ints) -> Index | Gaussians:
+        if self.variance == "shared":
+            return Index(means, "euclidean", self.rp_labels_)
+        variances = moments_per_rp(self._features, rss, rp_of_scan)[1]
+        return Gaussians(means, floored(variances, means, self.variance_floor), self.rp_labels_)
+
+    def _scaled(self, levels: Floats) -> Floats:
+        shares = levels / self.scale_.span_db
+        if self.scaling == "range":
+            return shares
+        points = with_anchor(shares**self.X_power, self.anchor_)
+        return points / np.sqrt(squared_lengths(points) + 1e-300)[:, None]
+
+    def _features(self, rss: Floats) -> Floats:
+        points = self._scaled(self.scale_.levels(rss))
+        return self.projection_(points) if self.projection_ else points
+
+    def _predict(self, rss: Floats) -> Floats:
+        features = self._features(rss)
+        clusters = self.clusters_ and self.clusters_.match(features, self.clusters_searched)
+        rps, costs = self.index_.nearest(features, self.k, clusters)
+        if self.variance == "shared":
+            costs /= self.X_var * costs[:, :1] + 1e-12
+        return weighted_mean(self.positions_[rps], posterior_weights(costs))  # Eq. 32
+
+    def _groups(self, rss: Floats) -> Ints:
+        assert self.clusters_
+        return self.clusters_.match(self._features(rss), self.clusters_searched)
+
+    def _diagnostics(self, rss: Floats, positions: Floats) -> Diagnostics:
+        found = super()._diagnostics(rss, positions)
+        found["aps_heard"] = self.aps_heard_
+        found["aps_kept"] = len(self.scale_.aps)
+        found["components"] = self.n_components_
+        if isinstance(self.projection_, KernelPca):
+            found["sigma"] = self.projection_.sigma
+        return found | (self.clusters_.diagnostics() if self.clusters_ else {})

@@ -1,0 +1,62 @@
+"""General-purpose regressors from scikit-learn."""
+
+import warnings
+from typing import Any
+
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPRegressor
+from sklearn.preprocessing import StandardScaler
+
+from localization.adapters import Regression
+from localization.base import Diagnostics, Floats, estimator
+from localization.parameters import Count, NonNegative, Seed
+
+_INPUT_SCALE_DB = 30
+
+
+@estimator
+class Forest(Regression):
+    """A random forest. Each split tries the square root of the number of APs."""
+
+    n_estimators: Count = 100
+    min_samples_leaf: Count = 1
+    random_state: Seed | None = 0
+
+    def _regressor(self) -> Any:
+        return RandomForestRegressor(max_features="sqrt", **self.get_params())
+
+
+@estimator
+class Mlp(Regression):
+    """A multilayer perceptron from scaled RSS to standardised coordinates."""
+
+    n_layers: Count = 2
+    n_units: Count = 128
+    alpha: NonNegative = 0.01
+    max_iter: Count = 200
+    random_state: Seed | None = 0
+
+    def _regressor(self) -> Any:
+        network = MLPRegressor(
+            hidden_layer_sizes=(self.n_units,) * self.n_layers,
+            alpha=self.alpha,
+            max_iter=self.max_iter,
+            random_state=self.random_state,
+        )
+        return TransformedTargetRegressor(network, transformer=StandardScaler())
+
+    def _fit(self, rss: Floats, positions: Floats) -> None:
+        with warnings.catch_warnings():
+            # Stopping at max_iter is part of the method, and the diagnostics report it.
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            super()._fit(rss, positions)
+
+    def _diagnostics(self, rss: Floats, positions: Floats) -> Diagnostics:
+        epochs = self.model_.regressor_.n_iter_
+        return {"epochs": epochs, "converged": epochs < self.max_iter}
+
+    def _filled(self, rss: Floats) -> Floats:
+        # One scale for all APs: standardising each would blow up those that are rarely heard.
+        return (super()._filled(rss) - self.not_heard_dbm_) / _INPUT_SCALE_DB

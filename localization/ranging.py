@@ -1,0 +1,133 @@
+"""Methods that are told where the APs are: weighted centroid and multilateration."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from localization.base import Diagnostics, Floats, Ints, Localizer, estimator
+from localization.geometry import group_means
+from localization.levels import find_levels
+from localization.parameters import Count
+from localization.weighting import weighted_mean
+
+_NEAREST_M = 0.5  # the log-distance law has no meaning at the antenna
+_ITERATIONS = 30
+
+
+@estimator
+class Centroid(Localizer):
+    """The mean position of the `n_aps` strongest APs, weighted by received mW to the `power`.
+
+    `ap_positions` is (APs, 2 or 3), with a row of NaN for an AP whose place is not known. With
+    several floors, a fix takes the height of the nearest surveyed level.
+    """
+
+    ap_positions: Any = None
+    n_aps: Count = 6
+    power: Annotated[float, Field(ge=0, le=10)] = 0.5
+
+    def _fit(self, rss: Floats, positions: Floats) -> None:
+        places = self._checked_ap_positions()
+        self.columns_ = np.flatnonzero(np.isfinite(places).all(axis=1))
+        # In order of position, so that a tie does not depend on the order of the columns.
+        self.columns_ = self.columns_[np.lexsort(places[self.columns_].T)]
+        self.places_ = places[self.columns_] - self.centre_
+        self.level_heights_m_ = group_means(positions, find_levels(positions))[:, 2:]
+
+    def _predict(self, rss: Floats) -> Floats:
+        dbm = np.nan_to_num(rss.take(self.columns_, axis=1), nan=-np.inf)
+        aps = np.argsort(-dbm, axis=1, kind="stable")[:, : self.n_aps]
+        dbm = np.take_along_axis(dbm, aps, axis=1)
+        placed = np.isfinite(dbm[:, 0])  # the others hear no AP whose place is known
+        fixes = np.zeros((len(rss), len(self.centre_)))
+        fixes[placed] = self._locate(dbm[placed], aps[placed])
+        return fixes
+
+    def _locate(self, dbm: Floats, aps: Ints) -> Floats:
+        """Fixes from each scan's strongest readings, in order; -inf where it has too few."""
+        heard = np.isfinite(dbm)
+        weights = heard * 10 ** (self.power * np.where(heard, dbm - dbm[:, :1], 0) / 10)
+        fixes = weighted_mean(self.places_[aps], weights)
+        if fixes.shape[1] == 3:
+            nearest = np.abs(fixes[:, 2] - self.level_heights_m_).argmin(axis=0)
+            fixes[:, 2:] = self.level_heights_m_[nearest]
+        return fixes
+
+    def _checked_ap_positions(self) -> Floats:
+        if self.ap_positions is None:
+            raise ValueError("this method needs ap_positions: one row of x, y, z per AP, in metres")
+        places = np.asarray(self.ap_positions, dtype=np.float64)
+        n_aps, n_axes = self.n_features_in_, len(self.centre_)
+        if places.shape not in ((n_aps, n_axes), (n_aps, 3)):
+            raise ValueError(f"ap_positions must have shape ({n_aps}, 3), not {places.shape}")
+        if not np.isfinite(places[:, :n_axes]).all(axis=1).any():
+            raise ValueError("ap_positions gives the place of no AP")
+        return places[:, :n_axes]
+
+
+@estimator
+class Multilateration(Centroid):
+    """Least squares on ranges from a log-distance law that is fitted to the survey.
+
+    The residuals are in log range, where shadowing is equally large near and far. The search
+    starts at the weighted centroid, keeps its height, and stays within the survey's bounds.
+    """
+
+    def _fit(self, rss: Floats, positions: Floats) -> None:
+        super()._fit(rss, positions)
+        self.bounds_ = positions[:, :2].min(axis=0), positions[:, :2].max(axis=0)
+        sums = np.zeros((len(self.places_), 5))
+        for ap, column in enumerate(self.columns_):
+            heard = ~np.isnan(rss[:, column])
+            x, y = np.log(_ranges_m(positions[heard] - self.places_[ap])), rss[heard, column]
+            sums[ap] = len(x), x.sum(), y.sum(), x @ x, x @ y
+        # One slope for the building and one intercept per AP, since powers differ.
+        n, x, y, xx, xy = sums.T
+        if not n.any():
+            raise ValueError("the survey hears none of the APs that ap_positions places")
+        count = np.maximum(n, 1)
+        slope = (xy - x * y / count).sum() / max((xx - x * x / count).sum(), 1e-9)
+        self.exponent_ = float(np.clip(-slope * np.log(10) / 10, 1, 10))
+        totals = y + self._db_per_log_m * x
+        self.dbm_at_1m_ = np.where(n > 0, totals / count, totals.sum() / n.sum())
+
+    @property
+    def _db_per_log_m(self) -> float:
+        return 10 * self.exponent_ / np.log(10)
+
+    def _locate(self, dbm: Floats, aps: Ints) -> Floats:
+        fixes, places, heard = super()._locate(dbm, aps), self.places_[aps], np.isfinite(dbm)
+        log_ranges = np.where(heard, self.dbm_at_1m_[aps] - dbm, 0) / self._db_per_log_m
+
+        def misfit(trial: Floats) -> Floats:
+            return heard * (log_ranges - np.log(_ranges_m(trial[:, None] - places)))
+
+        residuals, damping = misfit(fixes), np.full(len(fixes), 0.1)
+        for _ in range(_ITERATIONS):  # Levenberg-Marquardt, every scan at once
+            offsets = fixes[:, None] - places
+            slopes = offsets[..., :2] * (heard / _ranges_m(offsets) ** 2)[..., None]
+            trial = fixes.copy()
+            trial[:, :2] = np.clip(fixes[:, :2] + _step(slopes, residuals, damping), *self.bounds_)
+            new = misfit(trial)
+            better = (new**2).sum(axis=1) < (residuals**2).sum(axis=1)
+            fixes[better], residuals[better] = trial[better], new[better]
+            damping *= np.where(better, 0.5, 4)
+        return fixes
+
+    def _diagnostics(self, rss: Floats, positions: Floats) -> Diagnostics:
+        return {"path_loss_exponent": self.exponent_}
+
+
+def _ranges_m(offsets: Floats) -> Floats:
+    return np.maximum(np.linalg.norm(offsets, axis=-1), _NEAREST_M)
+
+
+def _step(slopes: Floats, residuals: Floats, damping: Floats) -> Floats:
+    """Solve each scan's damped 2 x 2 normal equations."""
+    dx, dy = slopes[..., 0], slopes[..., 1]
+    xx, xy, yy = (dx * dx).sum(axis=1), (dx * dy).sum(axis=1), (dy * dy).sum(axis=1)
+    rx, ry = (dx * residuals).sum(axis=1), (dy * residuals).sum(axis=1)
+    ridge = damping * (xx + yy) + 1e-12
+    xx, yy = xx + ridge, yy + ridge
+    return np.column_stack([yy * rx - xy * ry, xx * ry - xy * rx]) / (xx * yy - xy * xy)[:, None]

@@ -1,0 +1,54 @@
+"""Relative distance fuzzy localization (RDFL), and the FCM-RDFL pipeline that ends in it."""
+
+from typing import Literal
+
+import numpy as np
+
+from localization.anchor import DEFAULT_ANCHOR, anchor_for, with_anchor
+from localization.base import Floats, Ints, estimator
+from localization.ftm import DEFAULT_BETA, Beta, ftm, shifted_ftm
+from localization.parameters import Count, NonNegative
+from localization.radio_map import RadioMap
+from localization.search import Index
+from localization.subarea_matcher import SubareaMatcher
+from localization.weighting import inverse_weights, similarity_weights, weighted_mean
+
+
+@estimator
+class FcmRdfl(SubareaMatcher):
+    """FCM subareas -> AP selection -> FTM -> the mean of the `k` RPs with the largest cosine.
+
+    "Indoor localization based on subarea division with fuzzy C-means", 2016,
+    doi:10.1177/1550147716661932. docs/methods.md describes each parameter.
+    """
+
+    subareas: bool = True
+    select_aps: bool = True
+    ftm: bool = True
+    ftm_form: Literal["shifted", "printed"] = "shifted"
+    beta: Beta = DEFAULT_BETA
+    anchor: NonNegative = DEFAULT_ANCHOR
+    k: Count = 8
+    weights: Literal["inverse", "similarity"] = "inverse"
+
+    def _fit_matcher(self, radio_map: RadioMap, rss: Floats, positions: Floats) -> None:
+        self.positions_ = radio_map.positions
+        fingerprints = self._transformed(radio_map.levels)
+        self.anchor_ = anchor_for(fingerprints, self.anchor)
+        kept = np.column_stack([self.kept_aps_, np.ones(len(self.kept_aps_), dtype=bool)])
+        self.index_ = Index(
+            with_anchor(fingerprints, self.anchor_), "cosine", self.rp_labels_, kept
+        )
+
+    def _match(self, levels: Floats, subareas: Ints | None) -> Floats:
+        scans = with_anchor(self._transformed(levels), self.anchor_)
+        rps, costs = self.index_.nearest(scans, self.k, subareas)  # Eq. 34
+        weights = (
+            inverse_weights(costs, 2) if self.weights == "inverse" else similarity_weights(costs)
+        )
+        return weighted_mean(self.positions_[rps], weights)  # Eq. 35
+
+    def _transformed(self, levels: Floats) -> Floats:
+        if not self.ftm:
+            return levels
+        return (ftm if self.ftm_form == "printed" else shifted_ftm)(levels, self.beta)

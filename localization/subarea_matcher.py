@@ -1,0 +1,85 @@
+"""The stages that the FCM-RDFL paper puts before any matcher: subareas and AP selection."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from localization.base import Diagnostics, Floats, Ints, Mask, estimator
+from localization.parameters import Count, Natural, NotHeardDbm, Seed
+from localization.partitioned import PartitionedLocalizer
+from localization.radio_map import RadioMap, build_radio_map
+from localization.selection import select_per_subarea, warn_of_deaf_rps
+from localization.subareas import Matching, Subareas
+
+
+@estimator
+class SubareaMatcher(PartitionedLocalizer):
+    """Radio map -> FCM subareas -> AP selection -> a subclass's matcher.
+
+    docs/methods.md describes each parameter.
+    """
+
+    partition_name = "subareas"
+
+    not_heard_dbm: NotHeardDbm | None = None
+    subareas: bool = False
+    n_subareas: Count | None = None
+    fuzziness: Annotated[float, Field(ge=1.01, le=10)] | None = None
+    subareas_searched: Count = 3
+    subarea_matching: Matching = "cosine"
+    select_aps: bool = False
+    strongest_aps: Natural = 10
+    random_state: Seed | None = 0
+
+    def _fit_matcher(self, radio_map: RadioMap, rss: Floats, positions: Floats) -> None:
+        """Index the fingerprints by `rp_labels_` and `kept_aps_`."""
+        raise NotImplementedError
+
+    def _match(self, levels: Floats, subareas: Ints | None) -> Floats:
+        raise NotImplementedError
+
+    def _fit(self, rss: Floats, positions: Floats) -> None:
+        rng = np.random.default_rng(self.random_state)
+        radio_map = build_radio_map(rss, positions, self.not_heard_dbm)
+        self.scale_ = radio_map.scale
+        self.rp_positions_ = radio_map.positions + self.centre_
+        self.subareas_ = self.rp_labels_ = None
+        if self.subareas:
+            self.subareas_ = Subareas(
+                radio_map, self.n_subareas, self.fuzziness, self.subarea_matching, rng
+            )
+            self.rp_labels_ = self.subareas_.labels
+        self.kept_aps_ = self._select(radio_map, rng)
+        self._fit_matcher(radio_map, rss, positions)
+
+    def _select(self, radio_map: RadioMap, rng: np.random.Generator) -> Mask:
+        """(subareas, APs). Without subareas, the whole survey is one."""
+        labels = np.zeros(len(radio_map), dtype=int) if self.rp_labels_ is None else self.rp_labels_
+        if not self.select_aps:
+            return np.ones((labels.max() + 1, len(self.scale_.aps)), dtype=bool)
+        kept = select_per_subarea(radio_map.levels, labels, self.strongest_aps, rng)
+        warn_of_deaf_rps(radio_map, kept[labels], "raise strongest_aps")
+        return kept
+
+    def _predict(self, rss: Floats) -> Floats:
+        levels = self.scale_.levels(rss)
+        subareas = self.subareas_ and self.subareas_.match(levels, self.subareas_searched)
+        return self._match(levels, subareas)
+
+    def _groups(self, rss: Floats) -> Ints:
+        assert self.subareas_
+        return self.subareas_.match(self.scale_.levels(rss), self.subareas_searched)
+
+    def _diagnostics(self, rss: Floats, positions: Floats) -> Diagnostics:
+        found: Diagnostics = {
+            "aps_heard": len(self.scale_.aps),
+            "aps_kept": int(self.kept_aps_.any(axis=0).sum()),
+        }
+        if self.subareas_:
+            counts = self.kept_aps_.sum(axis=1)
+            found["least_aps_per_subarea"] = int(counts.min())
+            found["mean_aps_per_subarea"] = float(counts.mean())
+            found["most_aps_per_subarea"] = int(counts.max())
+            found |= self.subareas_.diagnostics()
+        return super()._diagnostics(rss, positions) | found
