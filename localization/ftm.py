@@ -8,7 +8,7 @@ from pydantic import Field
 from localization.base import Floats
 
 Beta = Annotated[float, Field(ge=0.5, le=1000)]
-DEFAULT_BETA = 6
+DEFAULT_BETA = 8
 
 
 def ftm(levels: Floats, beta: float) -> Floats:

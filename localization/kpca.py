@@ -10,11 +10,11 @@ from localization.geometry import squared_distances, squared_lengths
 
 
 class KernelPca:
-    """Gaussian-kernel components of `points`. `sigma` defaults to their median distance."""
+    """Gaussian-kernel components of `points`. `sigma` defaults to twice their median distance."""
 
     def __init__(self, points: Floats, n_components: int, sigma: float | None = None) -> None:
         squares = squared_distances(points, points)
-        self.sigma = sigma or _median_distance(squares)
+        self.sigma = sigma or 2 * _median_distance(squares)
         kernel = np.exp(squares / (-2 * self.sigma**2))  # Eq. 17
         if sigma:
             _warn_if_degenerate(kernel, squares, sigma)

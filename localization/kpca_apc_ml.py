@@ -18,7 +18,12 @@ from localization.partitioned import PartitionedLocalizer
 from localization.radio_map import RadioMap, build_radio_map
 from localization.search import Index
 from localization.smoothing import smooth
-from localization.weighting import posterior_weights, weighted_mean
+from localization.weighting import inverse_weights, posterior_weights, weighted_mean
+
+_LEVEL_POWER = 1.5
+_OWN_SHARE = 0.7
+_COMPONENTS_PER_AP = 4
+_MOST_COMPONENTS = 128
 
 
 @estimator
@@ -53,10 +58,6 @@ class KpcaApcMl(PartitionedLocalizer):
     k: Count = 10
     n_landmarks: Annotated[int, Field(ge=2, le=10_000)] = 1000
     random_state: Seed | None = 0
-    X_power: float = 1.5
-    X_anchor: float = 0.5
-    X_own: float = 0.5
-    X_var: float = 0.3
 
     def _fit(self, rss: Floats, positions: Floats) -> None:
         rng = np.random.default_rng(self.random_state)
@@ -100,9 +101,9 @@ class KpcaApcMl(PartitionedLocalizer):
         """Fit the scaling and the projection, and give the RPs' smoothed features."""
         if self.smoothing and self.smoothing_form == "printed":
             levels = smooth(levels, self.positions_, self.smoothing_radius, own_share=0)
-        self.anchor_ = anchor_for((levels / self.scale_.span_db) ** self.X_power, self.X_anchor)
+        self.anchor_ = anchor_for((levels / self.scale_.span_db) ** _LEVEL_POWER, DEFAULT_ANCHOR)
         points = self._scaled(levels)
-        count = self.n_components or 64
+        count = self.n_components or min(_COMPONENTS_PER_AP * points.shape[1], _MOST_COMPONENTS)
         self.projection_ = None
         if self.features == "kpca":
             self.projection_ = KernelPca(points[sample], count, self.sigma)
@@ -112,7 +113,7 @@ class KpcaApcMl(PartitionedLocalizer):
         self.n_components_ = fingerprints.shape[1]
         if self.smoothing and self.smoothing_form == "blend":
             return smooth(
-                fingerprints, self.positions_, self.smoothing_radius, own_share=self.X_own
+                fingerprints, self.positions_, self.smoothing_radius, own_share=_OWN_SHARE
             )
         return fingerprints
 
@@ -126,7 +127,7 @@ class KpcaApcMl(PartitionedLocalizer):
         shares = levels / self.scale_.span_db
         if self.scaling == "range":
             return shares
-        points = with_anchor(shares**self.X_power, self.anchor_)
+        points = with_anchor(shares**_LEVEL_POWER, self.anchor_)
         return points / np.sqrt(squared_lengths(points) + 1e-300)[:, None]
 
     def _features(self, rss: Floats) -> Floats:
@@ -137,9 +138,8 @@ class KpcaApcMl(PartitionedLocalizer):
         features = self._features(rss)
         clusters = self.clusters_ and self.clusters_.match(features, self.clusters_searched)
         rps, costs = self.index_.nearest(features, self.k, clusters)
-        if self.variance == "shared":
-            costs /= self.X_var * costs[:, :1] + 1e-12
-        return weighted_mean(self.positions_[rps], posterior_weights(costs))  # Eq. 32
+        weights = inverse_weights(costs) if self.variance == "shared" else posterior_weights(costs)
+        return weighted_mean(self.positions_[rps], weights)  # Eq. 32
 
     def _groups(self, rss: Floats) -> Ints:
         assert self.clusters_

@@ -43,9 +43,7 @@ class FcmRdfl(SubareaMatcher):
     def _match(self, levels: Floats, subareas: Ints | None) -> Floats:
         scans = with_anchor(self._transformed(levels), self.anchor_)
         rps, costs = self.index_.nearest(scans, self.k, subareas)  # Eq. 34
-        weights = (
-            inverse_weights(costs, 2) if self.weights == "inverse" else similarity_weights(costs)
-        )
+        weights = inverse_weights(costs) if self.weights == "inverse" else similarity_weights(costs)
         return weighted_mean(self.positions_[rps], weights)  # Eq. 35
 
     def _transformed(self, levels: Floats) -> Floats:

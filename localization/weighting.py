@@ -10,7 +10,7 @@ def weighted_mean(positions: Floats, weights: Floats) -> Floats:
     return (positions * weights[:, :, None]).sum(axis=1) / weights.sum(axis=1, keepdims=True)
 
 
-def inverse_weights(costs: Floats, power: float) -> Floats:
+def inverse_weights(costs: Floats, power: float = 3) -> Floats:
     """1 / cost^power relative to the best match, so that an exact match takes all the weight."""
     floored = np.maximum(costs, 1e-12)
     return (floored[:, :1] / floored) ** power
