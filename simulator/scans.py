@@ -1,7 +1,9 @@
 """Labelled scans: the one form in which simulated and measured data travel."""
 
-from dataclasses import dataclass, fields, replace
-from typing import Self
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -44,6 +46,22 @@ class Scans:
     def take(self, rows: ArrayLike | slice) -> Self:
         """The scans picked by a slice, a mask or row numbers."""
         index = rows if isinstance(rows, slice) else np.asarray(rows)
-        columns = {field.name: getattr(self, field.name) for field in fields(self)}
-        picked = {name: c[index] for name, c in columns.items() if isinstance(c, np.ndarray)}
-        return replace(self, **picked)
+        return replace(self, **{name: column[index] for name, column in _columns(self).items()})
+
+
+def _columns(scans: Scans) -> dict[str, Any]:
+    return {name: value for name, value in vars(scans).items() if isinstance(value, np.ndarray)}
+
+
+def join_scans(chunks: Iterator[Scans], count: int) -> Scans:
+    """Chunks with `count` scans in all, copied into one as they come."""
+    first = next(chunks)
+    if len(first) == count:
+        return first
+    whole = {name: np.empty((count, *c.shape[1:]), c.dtype) for name, c in _columns(first).items()}
+    row = 0
+    for chunk in itertools.chain([first], chunks):
+        for name, column in _columns(chunk).items():
+            whole[name][row : row + len(chunk)] = column
+        row += len(chunk)
+    return replace(first, **whole)  # type: ignore[arg-type]

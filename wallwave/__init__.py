@@ -13,6 +13,10 @@ __version__ = "0.1.0"
 _HOMES = {
     "InputError": "simulator.errors",
     "Scans": "simulator.scans",
+    "Scenario": "wallwave.scenario_files",
+    "Simulation": "simulator.simulation",
+    "load_scenario": "wallwave.scenario_files",
+    "parse_scenario": "wallwave.scenario_files",
     "localizer": "localization.registry",
     "read_scans": "wallwave.datasets.reading",
     "read_split": "wallwave.datasets.reading",

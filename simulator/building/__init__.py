@@ -1,0 +1,1 @@
+"""Geometry: floors with their walls and areas, materials, generators and AP layouts."""

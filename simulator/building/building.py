@@ -1,0 +1,91 @@
+"""Floors stacked into a building."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import shapely
+from numpy.typing import ArrayLike, NDArray
+
+from simulator.building.floor_plan import FloorPlan, build_floor_plan
+from simulator.building.materials import Material, Materials
+from simulator.building.walls import Wall
+from simulator.scenario import building as schema
+from simulator.scenario.fields import KeyedError, KeyPath
+
+
+@dataclass(frozen=True, eq=False)
+class Building:
+    """One plan per storey, from the ground up. The ground floor is at z = 0."""
+
+    floors: tuple[FloorPlan, ...]
+
+    @classmethod
+    def from_schema(
+        cls, floors: tuple[schema.Floor, ...], materials: Materials, tolerance_m: float
+    ) -> "Building":
+        plans = []
+        for index, floor in enumerate(floors):
+            try:
+                plans += [build_floor_plan(floor, materials, tolerance_m)] * floor.repeat
+            except KeyedError as error:
+                inside = () if error.path[:1] == ("materials",) else ("building", "floors", index)
+                raise KeyedError(inside + error.path, error.problem) from None
+        return cls(tuple(plans))
+
+    @cached_property
+    def elevations_m(self) -> NDArray[np.float64]:
+        """The z of each floor."""
+        return np.cumsum([0.0, *(plan.height_m for plan in self.floors[:-1])])
+
+    @cached_property
+    def bounds_m(self) -> tuple[float, float, float, float]:
+        """x0, y0, x1, y1 of the floors' areas."""
+        return tuple(shapely.total_bounds([plan.area for plan in self.floors]).tolist())
+
+    @cached_property
+    def walls(self) -> tuple[Wall, ...]:
+        """The walls of every floor, from the ground up."""
+        return tuple(wall for plan in self.floors for wall in plan.walls)
+
+    @cached_property
+    def wall_floor(self) -> NDArray[np.int64]:
+        return np.repeat(np.arange(len(self.floors)), [len(plan.walls) for plan in self.floors])
+
+    @cached_property
+    def wall_geometry_m(self) -> NDArray[np.float64]:
+        """(walls, 6): x0, y0, x1, y1, and the z of the lower and upper edge."""
+        ends_m = np.concatenate([plan.wall_ends.reshape(-1, 4) for plan in self.floors])
+        heights_m = np.array([(wall.base_m, wall.top_m) for wall in self.walls]).reshape(-1, 2)
+        return np.hstack([ends_m, heights_m + self.elevations_m[self.wall_floor, None]])
+
+    @cached_property
+    def materials(self) -> tuple[Material, ...]:
+        """The distinct materials of the walls."""
+        return tuple(dict.fromkeys(wall.material for wall in self.walls))
+
+    @cached_property
+    def wall_material(self) -> NDArray[np.int64]:
+        """Each wall's place in `materials`."""
+        number = {material: index for index, material in enumerate(self.materials)}
+        return np.array([number[wall.material] for wall in self.walls], dtype=np.int64)
+
+    def floor_at(self, z_m: ArrayLike) -> NDArray[np.int64]:
+        """The storey that holds each height; the lowest and highest reach on without end."""
+        return np.searchsorted(self.elevations_m[1:], z_m, side="right")
+
+    def room_at(self, xy: NDArray[np.float64], floor: NDArray[np.int64]) -> NDArray[np.object_]:
+        """The room's name at each point, or "" where there is none."""
+        names = np.empty(len(xy), dtype=object)
+        for number in np.unique(floor):
+            names[floor == number] = self.floors[number].room_at(xy[floor == number])
+        return names
+
+    def floor(self, number: int, path: KeyPath) -> FloorPlan:
+        """The plan of a floor that a user named at `path`."""
+        if not 0 <= number < len(self.floors):
+            have = (
+                "only floor 0" if len(self.floors) == 1 else f"floors 0 to {len(self.floors) - 1}"
+            )
+            raise KeyedError(path, f"there is no floor {number}; the building has {have}")
+        return self.floors[number]

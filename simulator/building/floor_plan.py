@@ -1,0 +1,229 @@
+"""One floor as geometry: its merged walls, its rooms, and the area where people can be."""
+
+import itertools
+import math
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from simulator.building.materials import OPEN, Material, Materials
+from simulator.building.walls import Wall, cut_in, ends_of, merge_walls
+from simulator.scenario import building as schema
+from simulator.scenario.fields import MAX_EXTENT_M, KeyedError, KeyPath, as_tuple
+
+WIDEST_CORRIDOR_M = 5.0
+WALL_CLEARANCE_M = 0.2
+"""Generated positions keep this far from every wall."""
+
+
+@dataclass(frozen=True, eq=False)
+class Room:
+    name: str
+    shape: shapely.Polygon
+    corridor: bool
+
+
+@dataclass(frozen=True, eq=False)
+class FloorPlan:
+    """Repeated storeys share one plan."""
+
+    height_m: float
+    slab: Material
+    area: shapely.Geometry
+    rooms: tuple[Room, ...]
+    drawn: tuple[Wall, ...]
+    """The walls as the scenario has them, before merging."""
+    doors: tuple[Wall, ...]
+    walls: tuple[Wall, ...]
+    """What a signal meets: merged, with doors cut in and gaps left out."""
+
+    @cached_property
+    def wall_ends(self) -> NDArray[np.float64]:
+        """(walls, 2, 2)"""
+        return ends_of(self.walls)
+
+    @cached_property
+    def corridors(self) -> shapely.Geometry:
+        """The part of the floor that is in no room, or in one marked as a corridor."""
+        rooms = shapely.union_all([room.shape for room in self.rooms if not room.corridor])
+        return self.area.difference(rooms.buffer(1e-3, join_style="mitre"))
+
+    @cached_property
+    def _wall_tree(self) -> shapely.STRtree:
+        return shapely.STRtree(shapely.linestrings(self.wall_ends))
+
+    @cached_property
+    def _rooms_by_size(self) -> tuple[shapely.STRtree, NDArray[np.object_]]:
+        rooms = sorted(self.rooms, key=lambda room: room.shape.area)
+        names = np.array([*(room.name for room in rooms), ""], dtype=object)
+        return shapely.STRtree([room.shape for room in rooms]), names
+
+    def contains(self, xy: NDArray[np.float64]) -> NDArray[np.bool_]:
+        return shapely.contains_xy(self.area, xy[..., 0], xy[..., 1])
+
+    def is_clear(self, xy: NDArray[np.float64]) -> NDArray[np.bool_]:
+        """Which points are inside the floor's area and off its walls."""
+        clear = self.contains(xy)
+        near, _ = self._wall_tree.query(shapely.points(xy), "dwithin", distance=WALL_CLEARANCE_M)
+        clear[near] = False
+        return clear
+
+    def step_off_walls(self, xy: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Move each point that is too near a wall a step aside; NaN where no step will do."""
+        placed = np.full_like(xy, np.nan)
+        waiting = np.arange(len(xy))
+        for step in itertools.product((0, 1, -1), repeat=2):
+            trial = xy[waiting] + 1.25 * WALL_CLEARANCE_M * np.array(step)
+            clear = self.is_clear(trial)
+            placed[waiting[clear]] = trial[clear]
+            waiting = waiting[~clear]
+            if not waiting.size:
+                break
+        return placed
+
+    def room_at(self, xy: NDArray[np.float64]) -> NDArray[np.object_]:
+        """The name of the smallest room at each point, or "" where there is none."""
+        tree, names = self._rooms_by_size
+        smallest = np.full(len(xy), len(self.rooms))
+        np.minimum.at(smallest, *tree.query(shapely.points(xy), "intersects"))
+        return names[smallest]
+
+
+# Sweeps and the lab ask for the same floor again and again.
+@lru_cache(maxsize=32)
+def build_floor_plan(floor: schema.Floor, materials: Materials, tolerance_m: float) -> FloorPlan:
+    """Raises `KeyedError` with a path that starts inside the floor."""
+    rooms, drawn = [], []
+    for index, room in enumerate(floor.rooms):
+        name = room.name or f"Room {index + 1}"
+        rooms.append(Room(name, _polygon(room, ("rooms", index)), room.corridor))
+        material = materials.of(room, "drywall", ("rooms", index))
+        for ring in (_corners(room), *room.holes):
+            sides = itertools.pairwise((*ring, ring[0]))
+            drawn += [
+                Wall(start, end, 0.0, floor.height_m, material, "room", name)
+                for start, end in sides
+                if math.dist(start, end) > 1e-6
+            ]
+    drawn += [
+        build_wall(wall, floor.height_m, materials, ("walls", index))
+        for index, wall in enumerate(floor.walls)
+    ]
+    area = _area(floor, rooms, drawn)
+    doors = _place_doors(floor.doors, drawn, materials, tolerance_m)
+    slab = materials.of(floor.slab, "concrete-floor", ("slab",))
+    walls = standing_walls(drawn, doors, tolerance_m)
+    return FloorPlan(floor.height_m, slab, area, tuple(rooms), tuple(drawn), tuple(doors), walls)
+
+
+def standing_walls(drawn: list[Wall], doors: list[Wall], tolerance_m: float) -> tuple[Wall, ...]:
+    pieces = cut_in(merge_walls(drawn, tolerance_m), doors, tolerance_m)
+    return tuple(piece for piece in pieces if piece.material is not OPEN)
+
+
+def build_wall(wall: schema.Wall, ceiling_m: float, materials: Materials, path: KeyPath) -> Wall:
+    top_m = wall.height_m or ceiling_m
+    if top_m > ceiling_m:
+        problem = f"{top_m:g} m is above the ceiling; raise the floor's height_m of {ceiling_m:g}"
+        raise KeyedError((*path, "height_m"), problem)
+    if wall.base_m >= top_m:
+        raise KeyedError((*path, "base_m"), f"must be below the wall's top, at {top_m:g} m")
+    material = materials.of(wall, "drywall", path)
+    return Wall(wall.start, wall.end, wall.base_m, top_m, material, "wall", wall.name or "")
+
+
+def _corners(shape: schema.Shape) -> tuple[tuple[float, float], ...]:
+    if shape.rect is None:
+        return shape.polygon or ()
+    x0, y0, x1, y1 = shape.rect
+    return (x0, y0), (x1, y0), (x1, y1), (x0, y1)
+
+
+def _polygon(shape: schema.Shape, path: KeyPath) -> shapely.Polygon:
+    polygon = shapely.Polygon(_corners(shape), shape.holes)
+    if polygon.is_valid and polygon.area > 0:
+        return polygon
+    if shape.rect and not shape.holes:
+        problem = "has no area; give two opposite corners, x0, y0, x1, y1, not a corner and a size"
+        raise KeyedError((*path, "rect"), problem)
+    reason, _, place = shapely.is_valid_reason(polygon).rstrip("]").partition("[")
+    near = ", ".join(f"{float(number):g}" for number in place.split())
+    if shapely.Polygon(_corners(shape)).is_valid:
+        problem = f"{reason.lower()} near ({near}); keep holes apart and inside the outline"
+        raise KeyedError((*path, "holes"), problem)
+    problem = f"the outline crosses itself near ({near}); list the corners in order round it"
+    raise KeyedError((*path, "polygon"), problem)
+
+
+def _area(floor: schema.Floor, rooms: list[Room], drawn: list[Wall]) -> shapely.Geometry:
+    area: Any
+    if outlines := as_tuple(floor.outline):
+        numbered = isinstance(floor.outline, tuple)
+        area = shapely.union_all(
+            [
+                _polygon(outline, ("outline", index) if numbered else ("outline",))
+                for index, outline in enumerate(outlines)
+            ]
+        )
+    elif rooms:
+        # Growing the rooms and shrinking them again fills the corridors, but not an L's corner.
+        reach_m = WIDEST_CORRIDOR_M / 2 + 0.01
+        covered = shapely.union_all([room.shape for room in rooms])
+        closed = covered.buffer(reach_m, join_style="mitre").buffer(-reach_m, join_style="mitre")
+        area = closed.intersection(covered.convex_hull).union(covered).buffer(0)
+    else:
+        area = shapely.multipoints(ends_of(drawn).reshape(-1, 2)).convex_hull
+    if area.area < 0.01:
+        problem = "this floor has no area to walk in; add outline: {rect: [x0, y0, x1, y1]}"
+        raise KeyedError((), problem)
+    extent_m = np.ptp(np.reshape(area.bounds, (2, 2)), axis=0).max()
+    if extent_m > MAX_EXTENT_M:
+        problem = f"this floor is {extent_m:,.0f} m across, over the limit of {MAX_EXTENT_M:,} m"
+        raise KeyedError((), f"{problem}; are its coordinates in metres?")
+    shapely.prepare(area)
+    return area
+
+
+def _place_doors(
+    doors: tuple[schema.Door, ...], drawn: list[Wall], materials: Materials, tolerance_m: float
+) -> list[Wall]:
+    if not doors:
+        return []
+    hosts = [wall for wall in drawn if wall.material is not OPEN]
+    tree = shapely.STRtree(shapely.linestrings(ends_of(hosts)))
+    middles = shapely.points([door.at for door in doors])
+    candidates: list[list[Wall]] = [[] for _ in doors]
+    for door, host in sorted(tree.query(middles, "dwithin", tolerance_m + 1e-6).T.tolist()):
+        candidates[door].append(hosts[host])
+
+    placed = []
+    for index, (door, near) in enumerate(zip(doors, candidates, strict=True)):
+        if not near:
+            raise KeyedError(("doors", index, "at"), _no_wall_at(middles[index], tree))
+        # At a junction, the door goes in the wall that holds most of it.
+        wall = max(near, key=lambda host: round(_held_m(door, host), 5))
+        middle_m = wall.along_m(door.at)
+        start, end = (wall.point_at(middle_m + side * door.width_m / 2) for side in (-1, 1))
+        material = materials.of(door, "wood", ("doors", index))
+        placed.append(Wall(start, end, wall.base_m, wall.top_m, material, "door", door.name or ""))
+    return placed
+
+
+def _held_m(door: schema.Door, wall: Wall) -> float:
+    middle_m, half_m = wall.along_m(door.at), door.width_m / 2
+    return min(middle_m + half_m, math.dist(wall.start, wall.end)) - max(middle_m - half_m, 0)
+
+
+def _no_wall_at(middle: shapely.Point, tree: shapely.STRtree) -> str:
+    if not len(tree):
+        return "this door is on no wall, and the floor has none; add rooms or walls"
+    line = shapely.shortest_line(middle, tree.geometries[tree.nearest(middle)])
+    x, y = line.coords[1]
+    return (
+        f"this door is on no wall; the nearest is {line.length:.2f} m away: "
+        f"did you mean [{x:.10g}, {y:.10g}]?"
+    )

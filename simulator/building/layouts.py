@@ -1,0 +1,116 @@
+"""Placing access points by count, and the neighbours' outside."""
+
+import math
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from simulator.building.areas import UniformPoints, grid_points
+from simulator.building.building import Building
+from simulator.building.floor_plan import FloorPlan
+from simulator.draws import Draws, Keys, combine, name_keys, uniform
+from simulator.scenario.fields import KeyedError
+from simulator.scenario.radio import AccessPoint, Layout, Neighbours, Radio
+
+_PERIMETER_INSET_M = 1.0
+
+
+def lay_out(layout: Layout, building: Building, draws: Draws) -> tuple[AccessPoint, ...]:
+    """`AP1`, `AP2` ... dealt out to the floors in turn."""
+    names = [f"AP{number + 1}" for number in range(layout.count)]
+    keys = draws.keys("layout", name_keys(names))
+    floor_count = len(building.floors)
+    floor = np.arange(layout.count) % floor_count
+    if layout.count < floor_count:
+        floor = (floor * 2 + 1) * floor_count // (2 * layout.count)
+    xy = np.empty((layout.count, 2))
+    for number in np.unique(floor):
+        xy[floor == number] = _on_floor(
+            layout.layout, building.floors[number], keys[floor == number]
+        )
+    return _access_points(layout, names, xy, floor)
+
+
+def place_neighbours(
+    neighbours: Neighbours, building: Building, draws: Draws
+) -> tuple[AccessPoint, ...]:
+    """`N1`, `N2` ... at random on rings round the building, and on any of its floors."""
+    names = [f"N{number + 1}" for number in range(neighbours.count)]
+    keys = draws.keys("neighbours", name_keys(names))
+    way_round, way_out, way_up = uniform(combine(keys, [[0], [1], [2]]))
+    hull = shapely.union_all([plan.area for plan in building.floors]).convex_hull
+    rings = shapely.get_exterior_ring(
+        shapely.buffer(hull, neighbours.distance_m * (1 + way_out) / 2)
+    )
+    xy = shapely.get_coordinates(shapely.line_interpolate_point(rings, way_round, normalized=True))
+    return _access_points(neighbours, names, xy, (way_up * len(building.floors)).astype(np.int64))
+
+
+def _access_points(
+    radio: Radio, names: list[str], xy: NDArray[np.float64], floor: NDArray[np.int64]
+) -> tuple[AccessPoint, ...]:
+    settings = radio.model_dump(include=set(Radio.model_fields), exclude_none=True)
+    return tuple(
+        AccessPoint(name=name, at=at, floor=number, **settings)
+        for name, at, number in zip(names, xy.round(2).tolist(), floor.tolist(), strict=True)
+    )
+
+
+def _on_floor(layout: str, plan: FloorPlan, keys: Keys) -> NDArray[np.float64]:
+    if layout == "random":
+        return UniformPoints([plan]).draw(keys)[0]
+    if layout == "perimeter":
+        xy = _along_edge(plan.area, len(keys))
+    else:
+        area = plan.corridors if layout == "corridor" else plan.area
+        cells = grid_points(area, math.sqrt(max(area.area, 1) / (4000 + 20 * len(keys))))
+        if len(cells) < len(keys):
+            problem = "the floor has no corridor; use layout: grid, or mark a room corridor: true"
+            raise KeyedError(("access_points", "layout"), problem)
+        shares = (_halves if layout == "corridor" else _rows)(cells, len(keys))
+        xy = np.array([_middle(share, area) for share in shares])
+    stepped = plan.step_off_walls(xy)
+    return np.where(np.isnan(stepped), xy, stepped)
+
+
+def _along_edge(area: shapely.Geometry, count: int) -> NDArray[np.float64]:
+    inset = area.buffer(-_PERIMETER_INSET_M, join_style="mitre")
+    edge = (area if inset.is_empty else inset).boundary
+    places = shapely.line_interpolate_point(edge, (np.arange(count) + 0.5) / count, normalized=True)
+    return shapely.get_coordinates(places)
+
+
+def _split(cells: NDArray[np.float64], axis: int, weights: list[int]) -> list[NDArray[np.float64]]:
+    """Cut across `axis` into parts whose areas are as the weights."""
+    ends = np.cumsum(weights)[:-1] * len(cells) // sum(weights)
+    return np.split(cells[np.argsort(cells[:, axis], kind="stable")], ends)
+
+
+def _rows(cells: NDArray[np.float64], count: int) -> list[NDArray[np.float64]]:
+    """Equal shares in rows; on a rectangle their middles are a regular grid."""
+    size_m = np.ptp(cells, axis=0) + 1e-9
+    short = int(size_m[1] <= size_m[0])
+    # Rounding up early: APs in a single line cannot tell one side of it from the other.
+    rows = min(
+        count, max(1, math.floor(math.sqrt(count * size_m[short] / size_m[1 - short]) + 0.8))
+    )
+    per_row = [len(row) for row in np.array_split(np.arange(count), rows)]
+    strips = zip(_split(cells, short, per_row), per_row, strict=True)
+    return [share for strip, length in strips for share in _split(strip, 1 - short, [1] * length)]
+
+
+def _halves(cells: NDArray[np.float64], count: int) -> list[NDArray[np.float64]]:
+    """Equal shares by halving the longer way, which follows corridors that bend or branch."""
+    if count == 1:
+        return [cells]
+    counts = [count // 2, count - count // 2]
+    halves = zip(_split(cells, int(np.ptp(cells, axis=0).argmax()), counts), counts, strict=True)
+    return [share for half, half_count in halves for share in _halves(half, half_count)]
+
+
+def _middle(cells: NDArray[np.float64], area: shapely.Geometry) -> NDArray[np.float64]:
+    middle = cells.mean(axis=0)
+    if shapely.contains_xy(area, *middle):
+        return middle
+    return cells[np.linalg.norm(cells - middle, axis=1).argmin()]

@@ -1,0 +1,165 @@
+"""Making each wall count once: merging walls drawn over each other, and cutting doors into them.
+
+Everything here works along the walls, never along the axes, so a rotated plan merges alike.
+"""
+
+import itertools
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from simulator.building.materials import Material
+
+Point = tuple[float, float]
+
+_PARALLEL_SINE = math.sin(math.radians(5))
+_ROUNDING_M = 1e-6
+
+
+class Wall(NamedTuple):
+    """A straight piece of wall on one floor. Heights are above that floor."""
+
+    start: Point
+    end: Point
+    base_m: float
+    top_m: float
+    material: Material
+    kind: Literal["room", "wall", "door"]
+    name: str
+
+    def point_at(self, along_m: float) -> Point:
+        share = along_m / math.dist(self.start, self.end)
+        (x0, y0), (x1, y1) = self.start, self.end
+        return x0 + share * (x1 - x0), y0 + share * (y1 - y0)
+
+    def along_m(self, point: Point) -> float:
+        """How far from the start the foot of `point` lies."""
+        (x0, y0), (x1, y1) = self.start, self.end
+        dot = (point[0] - x0) * (x1 - x0) + (point[1] - y0) * (y1 - y0)
+        return dot / math.dist(self.start, self.end)
+
+
+class Overlap(NamedTuple):
+    """The stretch of a wall, in metres from its start, along which another one runs."""
+
+    other: int
+    from_m: float
+    to_m: float
+
+
+def ends_of(walls: Sequence[Wall]) -> NDArray[np.float64]:
+    """(walls, 2, 2): both ends of each wall."""
+    return np.array([(wall.start, wall.end) for wall in walls], dtype=float).reshape(-1, 2, 2)
+
+
+def find_overlaps(
+    walls: Sequence[Wall], others: Sequence[Wall], tolerance_m: float
+) -> dict[int, list[Overlap]]:
+    """For each wall that has any, the `others` that run along it within the tolerance."""
+    ends, other_ends = ends_of(walls), ends_of(others)
+    reach_m = tolerance_m + _ROUNDING_M
+    index, other = shapely.STRtree(shapely.linestrings(other_ends)).query(
+        shapely.linestrings(ends), predicate="dwithin", distance=reach_m
+    )
+    # As complex numbers in the wall's own frame: along it is real, across it imaginary.
+    start, end = ends.view(complex)[index, :, 0].T
+    length_m = np.abs(end - start)
+    first, last = (other_ends.view(complex)[other, :, 0].T - start) * length_m / (end - start)
+    span = last - first
+    parallel = np.abs(span.imag) <= _PARALLEL_SINE * np.abs(span)
+    slope = span.imag / np.where(parallel, span.real, 1)
+    from_m = np.maximum(np.minimum(first.real, last.real), 0)
+    to_m = np.minimum(np.maximum(first.real, last.real), length_m)
+    apart_m = np.abs(first.imag + slope * (np.stack([from_m, to_m]) - first.real)).max(axis=0)
+    found = parallel & (apart_m <= reach_m) & (to_m - from_m > _ROUNDING_M)
+
+    overlaps = defaultdict(list)
+    for wall, *overlap in zip(
+        *(column[found].tolist() for column in (index, other, from_m, to_m)), strict=True
+    ):
+        overlaps[wall].append(Overlap(*overlap))
+    return overlaps
+
+
+def _stretches(wall: Wall, overlaps: list[Overlap]) -> list[tuple[float, float, list[int]]]:
+    """The wall cut wherever an overlap starts or ends, and the others along each stretch."""
+    length_m = math.dist(wall.start, wall.end)
+    cuts_m = [0.0]
+    for cut_m in sorted(end_m for o in overlaps for end_m in (o.from_m, o.to_m)):
+        if cuts_m[-1] + _ROUNDING_M < cut_m < length_m - _ROUNDING_M:
+            cuts_m.append(cut_m)
+    return [
+        (a_m, b_m, sorted(o.other for o in overlaps if o.from_m < (a_m + b_m) / 2 < o.to_m))
+        for a_m, b_m in itertools.pairwise([*cuts_m, length_m])
+    ]
+
+
+def merge_walls(drawn: Sequence[Wall], tolerance_m: float) -> list[Wall]:
+    """Keep one wall wherever several run together.
+
+    An explicit wall beats a room's outline; otherwise the lossier wins, then the earlier.
+    """
+    loss_db = {m: float(m.loss_db()) for m in {wall.material for wall in drawn}}
+    ranked = sorted(drawn, key=lambda wall: (wall.kind == "room", -loss_db[wall.material]))
+    overlaps = find_overlaps(ranked, ranked, tolerance_m)
+    # A corner swallowed by a winner moves onto it, with every wall that ends there. Otherwise
+    # rays would slip through a gap as wide as the two walls were apart.
+    moved: dict[Point, Point] = {}
+    pieces = []
+    for rank, wall in enumerate(ranked):
+        winning = [overlap for overlap in overlaps.get(rank, ()) if overlap.other < rank]
+        if not winning:
+            pieces.append(wall)
+            continue
+        stretches = _stretches(wall, winning)
+        cuts = [wall.start, *(wall.point_at(from_m) for from_m, _, _ in stretches[1:]), wall.end]
+        for (_, _, others), ends in zip(stretches, itertools.pairwise(cuts), strict=True):
+            winners = [ranked[other] for other in others]
+            for end in ends if winners else ():
+                moved.setdefault(end, _nearest_on(winners[0], end))
+            for base_m, top_m in _heights_left(wall, winners):
+                pieces.append(wall._replace(start=ends[0], end=ends[1], base_m=base_m, top_m=top_m))
+    pieces = [
+        piece._replace(
+            start=moved.get(piece.start, piece.start), end=moved.get(piece.end, piece.end)
+        )
+        for piece in pieces
+    ]
+    return [piece for piece in pieces if math.dist(piece.start, piece.end) > _ROUNDING_M]
+
+
+def _nearest_on(wall: Wall, point: Point) -> Point:
+    foot = wall.point_at(min(max(wall.along_m(point), 0), math.dist(wall.start, wall.end)))
+    return point if math.dist(foot, point) < _ROUNDING_M / 100 else foot
+
+
+def _heights_left(wall: Wall, winners: list[Wall]) -> list[tuple[float, float]]:
+    """Explicit walls may be stacked, glass over brick; a room's outline gives way entirely."""
+    if winners and wall.kind == "room":
+        return []
+    left, base_m = [], wall.base_m
+    for winner_base_m, winner_top_m in sorted((w.base_m, w.top_m) for w in winners):
+        left.append((base_m, min(winner_base_m, wall.top_m)))
+        base_m = max(base_m, winner_top_m)
+    return [(low_m, high_m) for low_m, high_m in (*left, (base_m, wall.top_m)) if high_m > low_m]
+
+
+def cut_in(walls: Sequence[Wall], doors: Sequence[Wall], tolerance_m: float) -> list[Wall]:
+    """Give each stretch of wall that a door runs along the door's material and name."""
+    overlaps = find_overlaps(walls, doors, tolerance_m) if doors else {}
+    pieces = []
+    for index, wall in enumerate(walls):
+        if index not in overlaps:
+            pieces.append(wall)
+            continue
+        stretches = _stretches(wall, overlaps[index])
+        cuts = [wall.start, *(wall.point_at(from_m) for from_m, _, _ in stretches[1:]), wall.end]
+        for (_, _, others), (start, end) in zip(stretches, itertools.pairwise(cuts), strict=True):
+            like = doors[others[-1]] if others else wall
+            pieces.append(like._replace(start=start, end=end, base_m=wall.base_m, top_m=wall.top_m))
+    return pieces

@@ -1,0 +1,233 @@
+"""Which walls lie between access points and places.
+
+There is one traversal, `_sweep`, which adds a weight for each wall crossed. Loss, counts by
+material, line of sight and the list of walls differ only in the weights and where they are added.
+
+Around each AP the places are sorted into angular bins. A wall then shades one contiguous run of
+places, which a branch-free loop tests several at a time.
+"""
+
+from dataclasses import dataclass
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+TOUCH_M = 1e-6
+"""A place this close to a wall is on it, and a ray this close to a wall's end passes through it."""
+MOUNTED_M = 1e-3
+"""An AP this close to a wall is mounted on it."""
+
+
+@dataclass(frozen=True)
+class Crossings:
+    """The links from `origins_m` (APs, 3) to `places_m` (places, 3), and the walls between."""
+
+    origins_m: Floats
+    places_m: Floats
+    walls_m: Floats
+    """(walls, 6): x0, y0, x1, y1, z of the lower edge, z of the upper edge."""
+    material: Ints
+    """(walls,): each wall's row in the loss tables."""
+    loss_tables_db: Floats
+    """(carriers, materials, angles): loss at evenly spaced cosines of incidence from 0 to 1."""
+    carrier: Ints
+    """(APs,): each AP's loss table."""
+
+    def loss_db(self) -> Floats:
+        """(APs, places): the summed loss of the walls crossed."""
+        return self._trace()[0]
+
+    def counts(self, group: Ints, group_count: int) -> Floats:
+        """(APs, groups, places): how many walls of each group are crossed."""
+        return self._reduce(np.ones((*self.loss_tables_db.shape[:2], 1)), group, group_count)
+
+    def line_of_sight(self) -> NDArray[np.bool_]:
+        """(APs, places): where no wall is crossed."""
+        return self.counts(np.zeros_like(self.material), 1)[:, 0] == 0
+
+    def each_wall(self) -> tuple[NDArray[np.bool_], Floats]:
+        """(APs, walls, places), so for a few places only: whether it is crossed, and its loss."""
+        alone = np.arange(len(self.material))
+        loss_db = self._reduce(self.loss_tables_db, alone, len(alone))
+        return self.counts(alone, len(alone)) > 0, loss_db
+
+    def _trace(self) -> tuple[Floats, NDArray[np.int8]]:
+        """Each link's loss, and on which side (+1 left, -1 right) it passes walls' ends.
+
+        A ray exactly through a wall's end is moved a hair to the side, so that a joint is one
+        wall, not none or two. It takes the side that loses less, whichever way the plan is turned.
+        """
+        together = np.zeros_like(self.material)
+        side = np.ones((len(self.origins_m), len(self.places_m)), dtype=np.int8)
+        loss_db, grazes = self._sum(self.loss_tables_db, together, 1, side)
+        if grazes.any():
+            right_db, _ = self._sum(self.loss_tables_db, together, 1, -grazes.view(np.int8))
+            better = grazes & (right_db[:, 0] < loss_db[:, 0] - 1e-9)
+            side[better] = -1
+            loss_db[:, 0][better] = right_db[:, 0][better]
+        return loss_db[:, 0], side
+
+    def _reduce(self, weights: Floats, group: Ints, group_count: int) -> Floats:
+        return self._sum(weights, group, group_count, self._trace()[1])[0]
+
+    def _sum(
+        self, weights: Floats, group: Ints, group_count: int, side: NDArray[np.int8]
+    ) -> tuple[Floats, NDArray[np.bool_]]:
+        sums = np.zeros((len(self.origins_m), group_count, len(self.places_m)))
+        grazes = np.zeros(side.shape, dtype=bool)
+        if len(self.walls_m):
+            geometry = map(np.ascontiguousarray, (self.origins_m, self.places_m, self.walls_m))
+            _sweep(*geometry, self.material, group, weights, self.carrier, side, sums, grazes)
+        return sums, grazes
+
+
+@numba.njit(nogil=True, cache=True, error_model="numpy")
+def _sweep(
+    origins_m: Floats,
+    places_m: Floats,
+    walls_m: Floats,
+    material: Ints,
+    group: Ints,
+    weights: Floats,
+    carrier: Ints,
+    side: NDArray[np.int8],
+    sums: Floats,
+    grazes: NDArray[np.bool_],
+) -> None:
+    """Add up `sums` and mark `grazes` for every link whose `side` is not 0."""
+    place_count, group_count = len(places_m), sums.shape[1]
+    bin_count = min(max(place_count // 2, 8), 4096)
+    first = np.empty(bin_count + 2, np.int64)
+    order = np.empty(place_count, np.int64)
+    bins = np.empty(place_count, np.int64)
+    rays = np.empty((4, place_count))
+    sorted_sums = np.empty((group_count, place_count))
+    nearest_end = np.empty(place_count)
+
+    for ap in range(len(origins_m)):
+        count = _sort_by_bearing(origins_m[ap], places_m, side[ap], bins, first, order, rays)
+        if count == 0:
+            continue
+        for i in range(count):
+            nearest_end[i] = np.inf
+            for g in range(group_count):
+                sorted_sums[g, i] = 0.0
+        x, y, z = origins_m[ap, 0], origins_m[ap, 1], origins_m[ap, 2]
+        for wall in range(len(walls_m)):
+            ax, ay = walls_m[wall, 0] - x, walls_m[wall, 1] - y
+            bx, by = walls_m[wall, 2] - x, walls_m[wall, 3] - y
+            if ax * by < ay * bx:  # Make a to b anticlockwise, seen from the AP.
+                ax, ay, bx, by = bx, by, ax, ay
+            if _is_on_segment(ax, ay, bx, by):
+                continue
+            low, high = walls_m[wall, 4] - z + TOUCH_M, walls_m[wall, 5] - z + TOUCH_M
+            start = _bin(ax, ay, -1.0, bin_count)
+            stop = _bin(bx, by, 1.0, bin_count) + 1
+            wraps = start >= stop
+            for run in range(1 + wraps):
+                begin = first[start] if run == 0 else 0
+                end = count if wraps and run == 0 else first[stop]
+                if begin < end:
+                    _shade(
+                        (ax, ay, bx, by, low, high),
+                        weights[carrier[ap], material[wall]],
+                        rays,
+                        np.uint64(begin),
+                        np.uint64(end),
+                        sorted_sums[group[wall]],
+                        nearest_end,
+                    )
+        for i in range(count):
+            grazes[ap, order[i]] = nearest_end[i] <= abs(rays[3, i])
+            for g in range(group_count):
+                sums[ap, g, order[i]] = sorted_sums[g, i]
+
+
+@numba.njit(nogil=True, error_model="numpy", inline="always")
+def _is_on_segment(ax: float, ay: float, bx: float, by: float) -> bool:
+    """Whether the origin is within `MOUNTED_M` of the segment."""
+    ex, ey = bx - ax, by - ay
+    share = min(max(-(ax * ex + ay * ey) / (ex * ex + ey * ey), 0.0), 1.0)
+    return (ax + share * ex) ** 2 + (ay + share * ey) ** 2 <= MOUNTED_M**2
+
+
+@numba.njit(nogil=True, error_model="numpy")
+def _bin(x: float, y: float, lean: float, bin_count: int) -> int:
+    """The angular bin of a direction, leaning a touch clockwise (-1) or anticlockwise (+1)."""
+    size = abs(x) + abs(y) + 1e-300
+    # A stand-in for the angle that needs no arctangent: 0 to 4, rising anticlockwise from +x.
+    turn = (1.0 - x / size if y >= 0 else 3.0 + x / size) + lean * 4 * TOUCH_M / size
+    turn += 4.0 if turn < 0 else -4.0 if turn >= 4 else 0.0
+    return min(int(turn * bin_count / 4), bin_count - 1)
+
+
+@numba.njit(nogil=True, error_model="numpy")
+def _sort_by_bearing(
+    origin_m: Floats,
+    places_m: Floats,
+    side: NDArray[np.int8],
+    bins: Ints,
+    first: Ints,
+    order: Ints,
+    rays: Floats,
+) -> int:
+    """A counting sort. Fills `rays` (x, y, z, sidestep), their `order`, and each bin's `first`."""
+    bin_count = len(first) - 2
+    for b in range(len(first)):
+        first[b] = 0
+    for p in range(len(places_m)):
+        if side[p]:
+            bins[p] = _bin(
+                places_m[p, 0] - origin_m[0], places_m[p, 1] - origin_m[1], 0.0, bin_count
+            )
+            first[bins[p] + 2] += 1
+    for b in range(2, len(first)):
+        first[b] += first[b - 1]
+    for p in range(len(places_m)):
+        if side[p]:
+            i = first[bins[p] + 1]
+            first[bins[p] + 1] += 1
+            order[i] = p
+            x, y = places_m[p, 0] - origin_m[0], places_m[p, 1] - origin_m[1]
+            rays[0, i], rays[1, i], rays[2, i] = x, y, places_m[p, 2] - origin_m[2]
+            rays[3, i] = side[p] * TOUCH_M * np.sqrt(x * x + y * y)
+    return first[bin_count]
+
+
+@numba.njit(nogil=True, error_model="numpy")
+def _shade(
+    wall: tuple[float, float, float, float, float, float],
+    weight: Floats,
+    rays: Floats,
+    begin: np.uint64,
+    end: np.uint64,
+    sums: Floats,
+    nearest_end: Floats,
+) -> None:
+    """Add one wall's weight to the rays `begin` to `end` that cross it. Unsigned, to vectorise."""
+    ax, ay, bx, by, low, high = wall
+    length = np.sqrt((bx - ax) ** 2 + (by - ay) ** 2)
+    # Cross products: `reach` is to a ray's `advance` as the wall's distance is to the place's.
+    reach = ax * by - ay * bx
+    last = len(weight) - 1
+    head_on = weight[last]
+    by_angle = weight[0] != head_on
+    for i in range(begin, end):
+        x, y, z, sidestep = rays[0, i], rays[1, i], rays[2, i], rays[3, i]
+        left_of_a, left_of_b = x * ay - y * ax, x * by - y * bx
+        advance = left_of_b - left_of_a
+        behind = advance > reach + TOUCH_M * length
+        between = (left_of_a <= sidestep) & (left_of_b > sidestep)
+        at_height = (z * reach > low * advance) & (z * reach <= high * advance)
+        nearest_end[i] = min(nearest_end[i], min(abs(left_of_a), abs(left_of_b)))
+        crosses = behind & between & at_height
+        if not by_angle:
+            sums[i] += head_on if crosses else 0.0
+        elif crosses:
+            position = min(advance / (length * np.sqrt(x * x + y * y + z * z)), 1.0) * last
+            step = min(int(position), last - 1)
+            sums[i] += weight[step] + (position - step) * (weight[step + 1] - weight[step])

@@ -1,0 +1,247 @@
+"""The link budget: every term between the access points of a building and any places in it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simulator.building.building import Building
+from simulator.building.materials import Material
+from simulator.draws import Draws, Keys, combine, name_keys
+from simulator.errors import InputError
+from simulator.propagation.crossings import Crossings
+from simulator.propagation.models import MODELS, Links, Model, PathLoss, Spread
+from simulator.propagation.shadowing import unit_field
+from simulator.scenario.radio import AccessPoint, Propagation
+from simulator.threads import run_blocks
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+AP_HEIGHT_M = 2.5
+_ANGLE_STEPS = 256
+# A block's arrays stay in the processor's cache, yet have enough places to pay for each wall.
+_BLOCK_PLACES = 8192
+_BLOCK_LINKS = 65_536
+
+
+@dataclass(frozen=True)
+class Budget:
+    """The terms of the mean signal. From `Simulation.budget`, each is (places, APs)."""
+
+    power_dbm: Floats
+    """NaN for an AP that is not on the air."""
+    distance_loss_db: Floats
+    wall_loss_db: Floats
+    floor_loss_db: Floats
+    shadowing_db: Floats
+
+    @property
+    def rss_dbm(self) -> Floats:
+        loss_db = self.distance_loss_db + self.wall_loss_db + self.floor_loss_db
+        return self.power_dbm - loss_db + self.shadowing_db
+
+
+@dataclass(frozen=True, eq=False)
+class RadioWorld:
+    """A building and its access points on one day."""
+
+    building: Building
+    access_points: tuple[AccessPoint, ...]
+    settings: Propagation
+    draws: Draws
+    path_loss: PathLoss | None = None
+    silent: frozenset[str] = frozenset()
+    """APs that are off the air on this day."""
+    ageing: float = 0.0
+
+    @property
+    def model(self) -> Model:
+        return MODELS[self.settings.model]
+
+    @cached_property
+    def ap_positions_m(self) -> Floats:
+        """(APs, 3)"""
+        rows = []
+        for ap in self.access_points:
+            height_m = ap.height_m or min(
+                AP_HEIGHT_M, self.building.floors[ap.floor].height_m - 0.1
+            )
+            rows.append((*ap.at, self.building.elevations_m[ap.floor] + height_m))
+        return np.array(rows)
+
+    @cached_property
+    def ap_floor(self) -> Ints:
+        return np.array([ap.floor for ap in self.access_points])
+
+    @cached_property
+    def ap_keys(self) -> Keys:
+        return name_keys([ap.name for ap in self.access_points])
+
+    @cached_property
+    def power_dbm(self) -> Floats:
+        return np.array(
+            [math.nan if ap.name in self.silent else ap.radiated_dbm for ap in self.access_points]
+        )
+
+    @cached_property
+    def frequency_ghz(self) -> Floats:
+        return np.array([ap.carrier_ghz for ap in self.access_points])
+
+    @cached_property
+    def wall_tables(self) -> tuple[Floats, Ints]:
+        """Loss by (carrier, material, angle), and each AP's carrier."""
+        carriers_ghz, carrier = np.unique(self.frequency_ghz, return_inverse=True)
+        materials = self.building.materials
+        by_angle = any(material.itu for material in materials)
+        cosine = np.linspace(0, 1, _ANGLE_STEPS + 1) if by_angle else np.ones(1)
+        tables_db = np.zeros((len(carriers_ghz), len(materials), len(cosine)))
+        for table_db, carrier_ghz in zip(tables_db, carriers_ghz.tolist(), strict=True):
+            for row_db, material in zip(table_db, materials, strict=True):
+                row_db[:] = self._wall_loss_db(material, carrier_ghz, cosine)
+        return tables_db * self.settings.wall_loss_scale, carrier
+
+    def _wall_loss_db(
+        self, material: Material, carrier_ghz: float, cosine: Floats
+    ) -> Floats | float:
+        if self.model.wall_loss_db is None:
+            return 0.0
+        own_db = self.model.wall_loss_db(material)
+        return material.loss_db(carrier_ghz, cosine) if own_db is None else own_db
+
+    def mean_rss_dbm(self, places_m: Floats, floor: Ints) -> Floats:
+        """(places, APs), for places (n, 3) on the given floors."""
+        return self._by_block(places_m, floor, 1, lambda budget: (budget.rss_dbm,))[0]
+
+    def budget(self, places_m: Floats, floor: Ints) -> Budget:
+        """The same, term by term."""
+        return Budget(*self._by_block(places_m, floor, 5, lambda b: tuple(vars(b).values())))
+
+    def crossings(
+        self, places_m: Floats, aps: slice | Ints = slice(None), walls: slice = slice(None)
+    ) -> Crossings:
+        """The traversal from some APs to places (n, 3). `walls` index `building.walls`."""
+        tables_db, carrier = self.wall_tables
+        geometry_m, material = self.building.wall_geometry_m, self.building.wall_material
+        origins_m = self.ap_positions_m[aps]
+        return Crossings(
+            origins_m, places_m, geometry_m[walls], material[walls], tables_db, carrier[aps]
+        )
+
+    def slab_losses_db(
+        self, ap: int, floor: int, distance_m: Floats, rise_m: Floats
+    ) -> list[Floats]:
+        """The loss of each slab between an AP and places on a floor, the AP's nearest first."""
+        own = int(self.ap_floor[ap])
+        if self.model.floors_loss_db:
+            count = np.arange(abs(floor - own) + 1.0)
+            return list(np.diff(self.model.floors_loss_db(count, self.settings)))
+        cosine = np.abs(rise_m) / np.maximum(distance_m, 1e-9)
+        slabs = [self.building.floors[above].slab for above in slabs_between(own, floor)]
+        carrier_ghz = float(self.frequency_ghz[ap])
+        loss_db = {s: s.loss_db(carrier_ghz, cosine if s.itu else 1.0, "TM") for s in set(slabs)}
+        return [loss_db[slab] for slab in slabs]
+
+    def _by_block(
+        self,
+        places_m: Floats,
+        floor: Ints,
+        count: int,
+        take: Callable[[Budget], tuple[Floats, ...]],
+    ) -> Floats:
+        """Fill `count` arrays of (places, APs), a block of one floor's places and APs at a time."""
+        results = np.empty((count, len(self.access_points), len(places_m)))
+        blocks = []
+        for number in np.unique(floor).tolist():
+            here = np.flatnonzero(floor == number)
+            for rows in np.array_split(here, math.ceil(len(here) / _BLOCK_PLACES)):
+                blocks += [(rows, number, aps) for aps in self._ap_blocks(len(rows))]
+
+        def fill(block: tuple[Ints, int, Ints]) -> None:
+            rows, number, aps = block
+            in_a_run = rows[-1] - rows[0] == len(rows) - 1
+            where = (aps, slice(rows[0], rows[-1] + 1)) if in_a_run else np.ix_(aps, rows)
+            terms = take(self._block_budget(places_m[rows], number, aps))
+            for result, term in zip(results, terms, strict=True):
+                result[where] = term
+
+        run_blocks(fill, blocks, threaded=results[0].size >= _BLOCK_LINKS // 2)
+        return results.transpose(0, 2, 1)
+
+    def _ap_blocks(self, place_count: int) -> list[Ints]:
+        """APs in order of floor, so that a block has few floors' walls to look at."""
+        by_floor = np.argsort(self.ap_floor, kind="stable")
+        links = len(by_floor) * (place_count + len(self.building.walls) // 8)
+        return np.array_split(by_floor, min(len(by_floor), math.ceil(links / _BLOCK_LINKS)))
+
+    def _block_budget(self, places_m: Floats, floor: int, aps: Ints) -> Budget:
+        """Terms that broadcast to (APs, places), for places on one floor."""
+        x_m, y_m, rise_m = (
+            places_m[:, axis] - self.ap_positions_m[aps, axis, None] for axis in range(3)
+        )
+        distance_m = np.sqrt(x_m * x_m + y_m * y_m + rise_m * rise_m)
+        ap_floor = self.ap_floor[aps]
+        spanned = min(floor, ap_floor.min()), max(floor, ap_floor.max()) + 1
+        crossings = self.crossings(
+            places_m, aps, slice(*np.searchsorted(self.building.wall_floor, spanned))
+        )
+        in_sight: NDArray[np.bool_] | bool = True
+        if self.model.blocked_shadowing:
+            in_sight = crossings.line_of_sight() & (ap_floor == floor)[:, None]
+        floor_loss_db = np.zeros_like(distance_m)
+        for row in np.flatnonzero(ap_floor != floor):
+            floor_loss_db[row] = sum(
+                self.slab_losses_db(aps[row], floor, distance_m[row], rise_m[row])
+            )
+        return Budget(
+            self.power_dbm[aps, None],
+            self._distance_loss_db(Links(distance_m, self.frequency_ghz[aps, None], in_sight)),
+            crossings.loss_db() if self.model.wall_loss_db else np.zeros_like(distance_m),
+            floor_loss_db,
+            self._shadowing_db(places_m[:, :2], floor, aps, in_sight),
+        )
+
+    def _distance_loss_db(self, links: Links) -> Floats:
+        if self.path_loss is None:
+            return self.model.distance_loss_db(links, self.settings)
+        loss_db = np.asarray(self.path_loss(links.distance_m, links.frequency_ghz), dtype=float)
+        if loss_db.shape != links.distance_m.shape or not np.isfinite(loss_db).all():
+            raise InputError("path_loss must return a finite loss in dB for each distance")
+        return loss_db
+
+    def _shadowing_db(
+        self, xy_m: Floats, floor: int, aps: Ints, in_sight: NDArray[np.bool_] | bool
+    ) -> Floats:
+        def field(effect: str, decorrelation_m: float) -> Floats:
+            keys = combine(self.draws.keys(effect, self.ap_keys[aps]), floor)
+            return unit_field(keys, xy_m, decorrelation_m).astype(float)
+
+        def shadowing_db(default: Spread) -> Floats:
+            sigma_db, decorrelation_m = self.spread(default)
+            if sigma_db == 0:
+                return np.zeros((len(aps), 1))
+            unit = field("shadowing", decorrelation_m)
+            if self.ageing:
+                kept = 1 - self.ageing
+                unit = kept * unit + math.sqrt(1 - kept**2) * field("ageing", decorrelation_m)
+            return sigma_db * unit
+
+        clear_db = shadowing_db(self.model.shadowing)
+        if self.model.blocked_shadowing is None:
+            return clear_db
+        return np.where(in_sight, clear_db, shadowing_db(self.model.blocked_shadowing))
+
+    def spread(self, default: Spread | None = None) -> Spread:
+        """The shadowing in force: the scenario's values, or else the model's."""
+        given = self.settings.shadowing
+        default = default or self.model.shadowing
+        sigma_db = default.sigma_db if given.sigma_db is None else given.sigma_db
+        return Spread(sigma_db, given.decorrelation_m or default.decorrelation_m)
+
+
+def slabs_between(floor: int, other: int) -> range:
+    """The floors whose slabs lie between two floors, in order from the first."""
+    return range(floor + 1, other + 1) if other >= floor else range(floor, other, -1)

@@ -1,0 +1,105 @@
+"""From the mean signal at a place to the scans that a phone reports there.
+
+Each effect draws from keys of its own, so switching one on leaves the others as they were.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simulator.draws import Draws, Keys, combine, normal, uniform
+from simulator.sampling import Spots
+from simulator.scenario.fields import as_tuple
+from simulator.scenario.measuring import Device, Receiver
+
+Floats = NDArray[np.float64]
+
+SLOPE_PIVOT_DBM = -65.0
+"""A device's slope acts about this level. About 0 dBm it would mostly be an offset."""
+
+
+@dataclass(frozen=True)
+class Scanner:
+    """A receiver at work in one phase, the survey or the test, of one trial."""
+
+    settings: Receiver
+    draws: Draws
+    phase: str
+    ap_keys: Keys
+    ap_xy_m: Floats
+
+    @property
+    def devices(self) -> tuple[Device, ...]:
+        return as_tuple(self.settings.device) or (Device(),)
+
+    def device_at(self, spots: Spots) -> NDArray[np.int64]:
+        """Which of the devices measures each spot."""
+        share_below = np.cumsum([device.share for device in self.devices])
+        drawn = uniform(self._spot_keys("device", spots)) * share_below[-1]
+        return np.searchsorted(share_below, drawn)
+
+    def scan(self, mean_dbm: Floats, spots: Spots, scans: int) -> Floats:
+        """(spots, scans, APs) readings from (spots, APs) means; NaN where nothing is heard."""
+        settings = self.settings
+        signal_dbm = mean_dbm[:, None, :]
+        if settings.body_loss_db:
+            signal_dbm = signal_dbm - self._body_loss_db(spots)[:, None, :]
+        if settings.fading != "none":
+            signal_dbm = signal_dbm + self._fading_db(spots, scans)
+        reading_dbm = self._noise_db(spots, scans)
+        reading_dbm += self._through_device(signal_dbm, spots)
+        if settings.outliers.share:
+            hit = uniform(self._reading_keys("outlier", spots, scans)) < settings.outliers.share
+            size = normal(self._reading_keys("outlier size", spots, scans)[hit])
+            reading_dbm[hit] += settings.outliers.sigma_db * size
+        needed_dbm: Floats | float = settings.sensitivity_dbm
+        if settings.detection_width_db:
+            luck = uniform(self._reading_keys("detection", spots, scans))
+            needed_dbm = needed_dbm - settings.detection_width_db * np.log(luck)
+        reading_dbm[reading_dbm < needed_dbm] = np.nan
+        if settings.step_db:
+            reading_dbm = np.rint(reading_dbm / settings.step_db) * settings.step_db
+        return reading_dbm
+
+    def _spot_keys(self, effect: str, spots: Spots) -> Keys:
+        return self.draws.keys(f"{self.phase} {effect}", spots.keys)
+
+    def _reading_keys(self, effect: str, spots: Spots, scans: int) -> Keys:
+        scan_keys = combine(self._spot_keys(effect, spots)[:, None], np.arange(scans))
+        return combine(scan_keys[..., None], self.ap_keys)
+
+    def _body_loss_db(self, spots: Spots) -> Floats:
+        """A cardioid: L (1 - cos a) / 2 for an AP at angle a from the heading."""
+        if self.settings.heading_deg is None:
+            heading_rad = 2 * np.pi * uniform(self._spot_keys("heading", spots))[:, None]
+        else:
+            heading_rad = np.radians([[self.settings.heading_deg]])
+        east_m, north_m = np.moveaxis(self.ap_xy_m - spots.xy_m[:, None], -1, 0)
+        away = 1 - np.cos(np.arctan2(north_m, east_m) - heading_rad)
+        return self.settings.body_loss_db * away / 2
+
+    def _fading_db(self, spots: Spots, scans: int) -> Floats:
+        """Unit-mean power gain |sqrt(K / (K + 1)) + sqrt(1 / (K + 1)) w|^2; K = 0 is Rayleigh."""
+        k = 10 ** (self.settings.rician_k_db / 10) if self.settings.fading == "rician" else 0.0
+        scatter = math.sqrt(0.5 / (k + 1))
+        in_phase = scatter * normal(self._reading_keys("fading I", spots, scans))
+        quadrature = scatter * normal(self._reading_keys("fading Q", spots, scans))
+        return 10 * np.log10((math.sqrt(k / (k + 1)) + in_phase) ** 2 + quadrature**2)
+
+    def _noise_db(self, spots: Spots, scans: int) -> Floats:
+        """Gaussian, and first-order autoregressive from scan to scan."""
+        noise = normal(self._reading_keys("noise", spots, scans))
+        kept = self.settings.noise_correlation
+        for scan in range(1, scans if kept else 0):
+            noise[:, scan] = kept * noise[:, scan - 1] + math.sqrt(1 - kept**2) * noise[:, scan]
+        return self.settings.noise_db * noise
+
+    def _through_device(self, signal_dbm: Floats, spots: Spots) -> Floats:
+        traits = np.array([(d.offset_db, d.offset_sd_db, d.slope) for d in self.devices])
+        offset_db, offset_sd_db, slope = traits[self.device_at(spots)].T[:, :, None, None]
+        offset_db = (
+            offset_db + offset_sd_db * normal(self._spot_keys("offset", spots))[:, None, None]
+        )
+        return slope * signal_dbm + (offset_db + (1 - slope) * SLOPE_PIVOT_DBM)

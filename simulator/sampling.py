@@ -1,0 +1,118 @@
+"""Where scans are taken: the survey's reference points and the test points."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from simulator.building.areas import grid_points
+from simulator.building.building import Building
+from simulator.building.floor_plan import FloorPlan
+from simulator.draws import Draws, Keys, combine, direction, lowest_share, name_keys
+from simulator.scenario.fields import MAX_POINTS, KeyedError, KeyPath
+from simulator.scenario.measuring import Mislabelled, Survey
+
+_GEOMETRY_BATCH = 50_000
+"""Shapely makes an object of each point, so large grids are checked in batches."""
+
+
+@dataclass(frozen=True)
+class Spots:
+    """Places to stand, each with the key that its random draws follow."""
+
+    xy_m: NDArray[np.float64]
+    floor: NDArray[np.int64]
+    keys: Keys
+    label_xy_m: NDArray[np.float64]
+    """The position that gets written down."""
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def take(self, rows: slice | NDArray[np.bool_]) -> Self:
+        return type(self)(self.xy_m[rows], self.floor[rows], self.keys[rows], self.label_xy_m[rows])
+
+
+def numbered_spots(xy_m: NDArray[np.float64], floor: NDArray[np.int64], first: int = 0) -> Spots:
+    """Spots whose draws follow their place in a list."""
+    return Spots(xy_m, floor, np.arange(first, first + len(floor), dtype=np.uint64), xy_m)
+
+
+def listed_spots(points: tuple[tuple[float, ...], ...], building: Building, path: KeyPath) -> Spots:
+    """Spots from a scenario's list of [x, y] or [x, y, floor]."""
+    if not points:
+        raise KeyedError(path, "the list is empty; give at least one [x, y]")
+    xy_m = np.array([point[:2] for point in points])
+    floor = np.array([point[2] if len(point) == 3 else 0 for point in points], dtype=np.int64)
+    for number in np.unique(floor).tolist():
+        rows = np.flatnonzero(floor == number)
+        area = building.floor(number, (*path, int(rows[0]))).area
+        for row in rows[~shapely.dwithin(area, shapely.points(xy_m[rows]), 0.05)].tolist():
+            problem = f"({xy_m[row, 0]:g}, {xy_m[row, 1]:g}) is outside floor {number}"
+            raise KeyedError((*path, row), f"{problem}; move it, or widen the floor's outline")
+    return numbered_spots(xy_m, floor)
+
+
+def check_grid_size(survey: Survey, building: Building) -> None:
+    """Refuse a grid that is too fine, before memory is spent on it."""
+    parts = np.concatenate([shapely.get_parts(plan.area) for plan in building.floors])
+    count = shapely.area(parts).sum() / survey.spacing_m**2
+    # A thin diagonal building fills little of the rectangle that its grid is cut from.
+    largest_cut = shapely.area(shapely.envelope(parts)).max() / survey.spacing_m**2
+    if survey.points is None and max(count, largest_cut / 50) > MAX_POINTS:
+        problem = f"a {survey.spacing_m:g} m grid has about {max(count, largest_cut):,.0f} points"
+        cure = f"over the limit of {MAX_POINTS:,}; use a wider spacing"
+        raise KeyedError(("survey", "spacing_m"), f"{problem}, {cure}")
+
+
+def survey_spots(survey: Survey, building: Building, draws: Draws) -> Spots:
+    """The reference points, with the survey's faults."""
+    if survey.points is None:
+        spots = _grid_spots(survey, building)
+    else:
+        spots = listed_spots(survey.points, building, ("survey", "points"))
+    if survey.share < 1:
+        spots = spots.take(lowest_share(draws.keys("sparse survey", spots.keys), survey.share))
+        if not len(spots):
+            raise KeyedError(("survey", "share"), "the survey is empty; keep a larger share")
+    return _mislabel(spots, survey.mislabelled, draws)
+
+
+def _grid_spots(survey: Survey, building: Building) -> Spots:
+    on_plan = {plan: _floor_grid(survey, plan) for plan in set(building.floors)}
+    grids = [on_plan[plan] for plan in building.floors]
+    xy_m = np.concatenate(grids)
+    if not len(xy_m):
+        where = f" in the {survey.only}" if survey.only else ""
+        problem = f"the survey is empty: no point of a {survey.spacing_m:g} m grid fits{where}"
+        key = "only" if survey.only else "spacing_m"
+        raise KeyedError(("survey", key), f"{problem}; use a smaller spacing_m, or list points")
+    floor = np.repeat(np.arange(len(grids)), [len(grid) for grid in grids])
+    # Keyed by place, so that a point keeps its noise when others come or go.
+    keys = combine(name_keys(["grid"]), floor)
+    for millimetres in np.rint(xy_m.T * 1000).astype(np.int64):
+        keys = combine(keys, millimetres)
+    return Spots(xy_m, floor, keys, xy_m)
+
+
+def _floor_grid(survey: Survey, plan: FloorPlan) -> NDArray[np.float64]:
+    area = plan.area
+    if survey.only:
+        area = plan.corridors if survey.only == "corridors" else area.difference(plan.corridors)
+    grid_m = grid_points(area, survey.spacing_m)
+    # Points on a wall step aside. Dropping them would empty a corridor as wide as the spacing.
+    batches = np.array_split(grid_m, len(grid_m) // _GEOMETRY_BATCH + 1)
+    stepped_m = np.concatenate([plan.step_off_walls(batch) for batch in batches])
+    in_place = (stepped_m == grid_m).all(axis=1)
+    may_step = survey.spacing_m >= 1  # On a finer grid, a step would crowd the next point.
+    return stepped_m[shapely.contains_xy(area, *stepped_m.T) & (in_place | may_step)]
+
+
+def _mislabel(spots: Spots, fault: Mislabelled, draws: Draws) -> Spots:
+    if not fault.share:
+        return spots
+    wrong = lowest_share(draws.keys("mislabelled", spots.keys), fault.share)
+    error_m = fault.by_m * direction(draws.keys("mislabelled towards", spots.keys))
+    return Spots(spots.xy_m, spots.floor, spots.keys, spots.xy_m + wrong[:, None] * error_m)

@@ -1,0 +1,116 @@
+"""Schema of `receiver`, `survey` and `test`: what measures, and where."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from simulator.scenario.fields import (
+    MAX_POINTS,
+    MAX_SCANS_PER_POINT,
+    Coordinate,
+    GainDb,
+    Height,
+    Name,
+    OneOrList,
+    Section,
+    Share,
+    SpreadDb,
+)
+
+
+def _check_spot(spot: tuple[float, ...]) -> tuple[float, ...]:
+    if len(spot) not in (2, 3) or (len(spot) == 3 and spot[2] != int(spot[2])):
+        raise ValueError("give [x, y], or [x, y, floor] with a whole floor number")
+    return spot
+
+
+Spot = Annotated[tuple[Coordinate, ...], AfterValidator(_check_spot)]
+ScanCount = Annotated[int, Field(ge=1, le=MAX_SCANS_PER_POINT)]
+
+
+class Device(Section):
+    """A phone. In a list of them, each point is measured by one, drawn by `share`."""
+
+    name: Name | None = None
+    """Its label in data sets."""
+    offset_db: GainDb = 0.0
+    """Added to every reading."""
+    offset_sd_db: SpreadDb = 0.0
+    """Phones of this kind differ: each point gets a further Gaussian offset."""
+    slope: Annotated[float, Field(ge=0.1, le=3)] = 1.0
+    """Stretches readings about -65 dBm."""
+    share: Annotated[float, Field(gt=0, le=1e6)] = 1.0
+    """Its weight in a mix."""
+
+
+class Outliers(Section):
+    """Readings that are now and then far off."""
+
+    share: Share = 0.0
+    """Chance that a reading is an outlier."""
+    sigma_db: SpreadDb = 15.0
+    """Standard deviation of its extra error."""
+
+
+class Receiver(Section):
+    """What turns the mean signal at a place into a scan."""
+
+    height_m: Height = 1.2
+    """Above the floor."""
+    noise_db: SpreadDb = 2.0
+    """Standard deviation of Gaussian noise, fresh for each scan and AP."""
+    noise_correlation: Share = 0.0
+    """Correlation of that noise between successive scans at a point."""
+    sensitivity_dbm: Annotated[float, Field(ge=-1000, le=0)] = -95.0
+    """Weaker signals are not heard."""
+    detection_width_db: SpreadDb = 0.0
+    """A signal x dB above the sensitivity is missed with chance exp(-x / width)."""
+    step_db: Annotated[float, Field(ge=0, le=50)] = 1.0
+    """Readings are rounded to this; 0 turns it off."""
+    fading: Literal["none", "rayleigh", "rician"] = "none"
+    """Narrowband fading, fresh for each scan and AP."""
+    rician_k_db: Annotated[float, Field(ge=-30, le=60)] = 7.0
+    """Power of the direct path over the scattered ones."""
+    body_loss_db: SpreadDb = 0.0
+    """Loss to an AP straight behind the user; half of it at the side, none ahead."""
+    heading_deg: Annotated[float, Field(ge=-360, le=360)] | None = None
+    """Where the user faces, anticlockwise from +x; by default random at each point."""
+    outliers: Outliers = Field(default_factory=Outliers)
+    """Rare large errors."""
+    device: OneOrList[Device, Device] = Field(default_factory=Device)
+    """One phone, or a list for a mix."""
+
+
+class Mislabelled(Section):
+    """Survey points whose position was written down wrongly."""
+
+    share: Share = 0.0
+    """Share of the points."""
+    by_m: Annotated[float, Field(ge=0, le=1000)] = 5.0
+    """How far off the label is, in a random direction."""
+
+
+class Survey(Section):
+    """The reference points that methods learn from."""
+
+    spacing_m: Annotated[float, Field(ge=0.01)] = 2.0
+    """Of a square grid, centred on the floor."""
+    scans: ScanCount = 30
+    """At each point."""
+    only: Literal["corridors", "rooms"] | None = None
+    """Survey only this part of each floor."""
+    share: Share = 1.0
+    """Keep a random share of the points."""
+    points: tuple[Spot, ...] | None = None
+    """In place of the grid: a list of [x, y] or [x, y, floor]."""
+    mislabelled: Mislabelled = Field(default_factory=Mislabelled)
+    """Errors in the survey's positions."""
+
+
+class Test(Section):
+    """The points that methods are scored on."""
+
+    points: OneOrList[Annotated[int, Field(ge=1, le=MAX_POINTS)], Spot] = 500
+    """How many, uniformly at random; or a list of [x, y] or [x, y, floor]."""
+    scans: ScanCount = 1
+    """At each point; each scan is one fix."""

@@ -1,0 +1,95 @@
+"""Changing keys by dotted name, as `--set` and sweeps do.
+
+A list item is picked by number (`access_points.0` or `access_points[0]`), by name
+(`access_points.AP1`) or all at once (`access_points.*`).
+"""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import BaseModel
+
+from simulator.errors import InputError, suggest
+from simulator.scenario.fields import KeyPath, spell
+from simulator.scenario.yaml_text import MAX_DEPTH, read_yaml
+
+# Setting one key of a pair drops the other, which it stands in for.
+_PAIRS = (
+    ("material", "loss_db"),
+    ("rect", "polygon"),
+    ("band", "frequency_ghz"),
+    ("by_m", "to"),
+)
+_RIVAL = {**dict(_PAIRS), **{second: first for first, second in _PAIRS}}
+
+
+def parse_assignment(text: str) -> tuple[str, Any]:
+    """The key and value of `KEY=VALUE`, where the value is YAML."""
+    key, equals, value = text.partition("=")
+    if not equals or not key.strip():
+        raise InputError(f"'{text}' is not KEY=VALUE, as in --set receiver.noise_db=4")
+    return key.strip(), read_yaml(value, f"the value of {key}")
+
+
+def apply_overrides(data: Any, overrides: Mapping[str, Any]) -> tuple[Any, list[KeyPath]]:
+    """A changed copy of `data`, and the paths that changed."""
+    changed: list[KeyPath] = []
+    for key, value in overrides.items():
+        steps = re.sub(r"\[([^\[\]]*)\]", r".\1", key).split(".")
+        if not all(steps) or len(steps) > MAX_DEPTH:
+            raise InputError(f"override '{key}': not a dotted key such as receiver.noise_db")
+        plain = value.tolist() if hasattr(value, "tolist") else value
+        data = _set(data, steps, plain, (), changed)
+    return data, changed
+
+
+def _set(node: Any, steps: list[str], value: Any, path: KeyPath, changed: list[KeyPath]) -> Any:
+    if not steps:
+        changed.append(path)
+        return value
+    step, rest = steps[0], steps[1:]
+    if isinstance(node, BaseModel):
+        node = _entries(node)
+    if isinstance(node, list | tuple):
+        items = list(node)
+        for index in _pick(items, step, path):
+            item = (
+                {"name": items[index]} if rest and isinstance(items[index], str) else items[index]
+            )
+            items[index] = _set(item, rest, value, (*path, index), changed)
+        return items
+    if node is not None and not isinstance(node, dict):
+        raise InputError(f"override {spell((*path, step))}: {spell(path)} has no keys inside it")
+    entries = dict(node or {})
+    entries[step] = _set(entries.get(step), rest, value, (*path, step), changed)
+    if not rest and step in _RIVAL and value is not None:
+        entries.pop(_RIVAL[step], None)
+    return entries
+
+
+def _entries(section: BaseModel) -> dict[str, Any]:
+    """One level of a section as a dict; deeper sections stay validated."""
+    aliases = {name: field.alias for name, field in type(section).model_fields.items()}
+    return {aliases.get(name) or name: getattr(section, name) for name in section.model_fields_set}
+
+
+def _pick(items: list[Any], step: str, path: KeyPath) -> list[int]:
+    if step == "*":
+        return list(range(len(items)))
+    if step.isdecimal() and len(step) < 9 and int(step) < len(items):
+        return [int(step)]
+    names = [_name(item, index, path) for index, item in enumerate(items)]
+    if step in names:
+        return [index for index, name in enumerate(names) if name == step]
+    cure = f"pick an item by its number (0 to {len(items) - 1}), by name, or all with *"
+    if any(names):
+        cure += f"; {suggest(step, filter(None, names))}"
+    raise InputError(f"override {spell(path)}: this list has no item '{step}'; {cure}")
+
+
+def _name(item: Any, index: int, path: KeyPath) -> str:
+    if isinstance(item, str):
+        return item
+    name = item.get("name") if isinstance(item, dict) else getattr(item, "name", None)
+    return str(name or (f"AP{index + 1}" if path == ("access_points",) else ""))

@@ -1,0 +1,129 @@
+"""Schema of `access_points`, `neighbours` and `propagation`."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from simulator.scenario.fields import (
+    MAX_APS,
+    FloorNumber,
+    GainDb,
+    Height,
+    KeyedError,
+    LossDb,
+    Name,
+    Point,
+    Section,
+    SpreadDb,
+)
+
+BAND_CARRIER_GHZ = {"2.4": 2.437, "5": 5.2, "6": 6.5, "ble": 2.426}
+
+
+def band_index(frequency_ghz: float) -> int:
+    """0, 1 or 2 for the nearest of the 2.4, 5 and 6 GHz bands."""
+    return (frequency_ghz >= 3.8) + (frequency_ghz >= 5.925)
+
+
+def _band_name(value: Any) -> Any:
+    return str(value).casefold().removesuffix("ghz").strip().removesuffix(".0")
+
+
+Band = Annotated[Literal["2.4", "5", "6", "ble"], BeforeValidator(_band_name)]
+
+
+class Radio(Section):
+    """What a transmitter is, apart from where it stands."""
+
+    height_m: Height | None = None
+    """Above its floor; by default 2.5, or just under a lower ceiling."""
+    power_dbm: GainDb | None = None
+    """Radiated power, antenna gain included; by default 20, or 0 for BLE."""
+    band: Band | None = None
+    """Stands for a carrier of 2.437 (the default), 5.2, 6.5 or 2.426 GHz."""
+    frequency_ghz: Annotated[float, Field(ge=0.1, le=100)] | None = None
+    """The exact carrier."""
+
+    @model_validator(mode="after")
+    def _band_holds_frequency(self) -> Self:
+        if self.band and band_index(BAND_CARRIER_GHZ[self.band]) != band_index(self.carrier_ghz):
+            problem = (
+                f"{self.frequency_ghz:g} GHz is not in band {self.band}; give only one of them"
+            )
+            raise KeyedError(("band",), problem)
+        return self
+
+    @property
+    def carrier_ghz(self) -> float:
+        return self.frequency_ghz or BAND_CARRIER_GHZ[self.band or "2.4"]
+
+    @property
+    def radiated_dbm(self) -> float:
+        if self.power_dbm is not None:
+            return self.power_dbm
+        return 0.0 if self.band == "ble" else 20.0
+
+
+class AccessPoint(Radio):
+    """One transmitter."""
+
+    name: Name = ""
+    """By default `AP1`, `AP2` and so on. Its shadowing and noise follow the name."""
+    at: Point
+    """x, y. It may be outside the building."""
+    floor: FloorNumber = 0
+    """Counted from 0."""
+
+
+class Layout(Radio):
+    """Access points by count, in place of a list."""
+
+    count: Annotated[int, Field(ge=1, le=MAX_APS)]
+    """In the whole building, shared out evenly between the floors."""
+    layout: Literal["grid", "random", "corridor", "perimeter"] = "grid"
+    """How they are spread over each floor."""
+
+
+class Neighbours(Radio):
+    """Other people's access points, at random places around the building."""
+
+    count: Annotated[int, Field(ge=0, le=MAX_APS)] = 0
+    """They are named `N1`, `N2` and so on."""
+    distance_m: Annotated[float, Field(ge=1, le=1000)] = 20.0
+    """They stand between half of this and this far outside the building."""
+    power_dbm: GainDb | None = 0.0
+    """What leaves their own building."""
+
+
+class Shadowing(Section):
+    """A fixed, spatially correlated Gaussian field per access point and floor."""
+
+    sigma_db: SpreadDb | None = None
+    """Standard deviation; 0 turns it off. By default the model's: 4 for `log-distance`."""
+    decorrelation_m: Annotated[float, Field(ge=0.05, le=1000)] | None = None
+    """Distance at which the correlation is 1/e. By default the model's: 5 for `log-distance`."""
+
+
+class Propagation(Section):
+    """How a signal weakens on its way."""
+
+    model: Literal[
+        "free-space",
+        "log-distance",
+        "cost231",
+        "itu-p1238",
+        "tgax-residential",
+        "tgax-enterprise",
+        "3gpp-inh-office",
+    ] = "log-distance"
+    """The path-loss model."""
+    exponent: Annotated[float, Field(ge=0, le=10)] = 2.0
+    """For `log-distance`. Published exponents of 3 or more already contain the walls."""
+    reference_loss_db: LossDb | None = None
+    """For `log-distance`: loss at 1 m; by default free space at each AP's frequency."""
+    environment: Literal["residential", "office", "commercial"] = "office"
+    """For `itu-p1238`."""
+    wall_loss_scale: Annotated[float, Field(ge=0, le=100)] = 1.0
+    """Multiplies the loss of every wall and door; 0 turns them off."""
+    shadowing: Shadowing = Field(default_factory=Shadowing)
+    """What furniture and reflections add to a place, the same at every visit."""

@@ -1,0 +1,124 @@
+"""The whole scenario: frozen, validated, and able to say where in its file a key stands."""
+
+import itertools
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, PrivateAttr, ValidationError, model_validator
+
+from simulator.scenario.building import Building, Material
+from simulator.scenario.changes import Changes
+from simulator.scenario.fields import MAX_APS, KeyedError, KeyPath, Name, OneOrList, Section, Seed
+from simulator.scenario.measuring import Receiver, Survey, Test
+from simulator.scenario.messages import explain_mistakes
+from simulator.scenario.overrides import apply_overrides
+from simulator.scenario.radio import AccessPoint, Layout, Neighbours, Propagation
+from simulator.scenario.source import Source
+from simulator.scenario.study import Method, Sweep, plain_value
+from simulator.scenario.yaml_text import write_yaml
+
+
+class Scenario(Section):
+    """A building, its access points, and how it is measured."""
+
+    format: Annotated[Literal[1], BeforeValidator(plain_value)] = 1
+    """Version of this file format."""
+    name: Name = "scenario"
+    """Title of reports; by default the file's name."""
+    description: Annotated[str, Field(max_length=5000)] = ""
+    """A line about what the scenario shows."""
+    seed: Seed = 0
+    """Every random draw follows from it."""
+    materials: dict[Name, Material] = Field(default_factory=dict)
+    """Your own materials by name, or new values for built-in ones."""
+    building: Building
+    """Floors, rooms, walls and doors."""
+    access_points: OneOrList[Layout, AccessPoint]
+    """A list, or a count and a layout."""
+    neighbours: Neighbours | None = None
+    """Weak access points outside the building."""
+    propagation: Propagation = Field(default_factory=Propagation)
+    """Path loss and shadowing."""
+    receiver: Receiver = Field(default_factory=Receiver)
+    """Noise, sensitivity and the phone."""
+    survey: Survey = Field(default_factory=Survey)
+    """Where fingerprints are collected."""
+    test: Test = Field(default_factory=Test)
+    """Where methods are scored."""
+    changes: Changes = Field(default_factory=Changes)
+    """What differs on the day of the test."""
+    methods: OneOrList[Method, Method] = ()
+    """By default `wknn`, `fcm-rdfl`, `kpca-apc-ml` and `auto`."""
+    sweep: Sweep | None = None
+    """A study of error against one or two keys."""
+
+    _source: Source = PrivateAttr(default_factory=Source)
+
+    @model_validator(mode="after")
+    def _name_access_points(self) -> Self:
+        """Fix default names now, so that removing one AP later renames no other."""
+        if isinstance(self.access_points, Layout):
+            return self
+        if not 1 <= len(self.access_points) <= MAX_APS:
+            problem = f"give between 1 and {MAX_APS:,} access points, not {len(self.access_points)}"
+            raise KeyedError(("access_points",), problem)
+        object.__setattr__(self, "access_points", with_default_names(self.access_points))
+        return self
+
+    @classmethod
+    def from_data(
+        cls, data: Any, overrides: Mapping[str, Any] | None = None, source: Source | None = None
+    ) -> Self:
+        """Validate a tree of plain values, after applying `overrides` by dotted key."""
+        data, changed = apply_overrides(data, overrides or {})
+        source = (source or Source()).overridden_at(changed)
+        try:
+            scenario = cls.model_validate(data)
+        except ValidationError as error:
+            raise source.error(*explain_mistakes(error, cls)) from None
+        scenario._source = source
+        return scenario
+
+    def with_overrides(self, overrides: Mapping[str, Any]) -> Self:
+        """A copy with some keys changed: `{"receiver.noise_db": 4, "access_points.AP1.at": ...}`"""
+        sections = {name: getattr(self, name) for name in self.model_fields_set}
+        return self.from_data(sections, overrides, self._source)
+
+    def to_data(self, *, defaults: bool = True) -> dict[str, Any]:
+        """Plain values, as in a file; without `defaults`, only what differs from them."""
+        data = self.model_dump(
+            mode="json", by_alias=True, exclude_none=True, exclude_unset=not defaults
+        )
+        return {"format": self.format} | data
+
+    def to_yaml(self, *, defaults: bool = True) -> str:
+        """Text that loads back to an equal scenario."""
+        return write_yaml(self.to_data(defaults=defaults))
+
+    @contextmanager
+    def locating(self, *prefix: str | int) -> Iterator[None]:
+        """Give a `KeyedError` raised in this block its file and line."""
+        try:
+            yield
+        except KeyedError as error:
+            raise self._source.error(KeyedError(prefix + error.path, error.problem)) from None
+
+    def remark(self, path: KeyPath, text: str) -> str:
+        """`text` behind the file, line and key that it is about."""
+        return str(self._source.error(KeyedError(path, text)))
+
+
+def with_default_names(
+    access_points: tuple[AccessPoint, ...], taken: tuple[str, ...] = ()
+) -> tuple[AccessPoint, ...]:
+    """Name each unnamed AP after its place in the list, or the next number that is free."""
+    used = {*taken, *(ap.name for ap in access_points)}
+    named = []
+    for number, ap in enumerate(access_points, start=len(taken) + 1):
+        if not ap.name:
+            name = next(f"AP{n}" for n in itertools.count(number) if f"AP{n}" not in used)
+            used.add(name)
+            ap = ap.model_copy(update={"name": name})
+        named.append(ap)
+    return tuple(named)

@@ -1,0 +1,266 @@
+"""A scenario brought to life: the mean signal anywhere, and the scans of the survey and the test."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from simulator.building.areas import UniformPoints
+from simulator.building.building import Building
+from simulator.building.generators import generate_floors
+from simulator.building.layouts import lay_out, place_neighbours
+from simulator.building.materials import Materials
+from simulator.changes import changed_receiver, changed_world
+from simulator.draws import Draws
+from simulator.errors import InputError
+from simulator.propagation.models import PathLoss
+from simulator.propagation.radio_world import Budget, RadioWorld
+from simulator.receiver import Scanner
+from simulator.sampling import Spots, check_grid_size, listed_spots, numbered_spots, survey_spots
+from simulator.scans import Scans, join_scans
+from simulator.scenario.fields import KeyedError
+from simulator.scenario.radio import AccessPoint, Layout
+from simulator.scenario.schema import Scenario, with_default_names
+from simulator.threads import run_blocks
+
+Floats = NDArray[np.float64]
+Phase = Literal["survey", "test"]
+
+MAX_READINGS_IN_MEMORY = 500_000_000
+MAX_READINGS_STREAMED = 50_000_000_000
+_CHUNK_READINGS = 4_000_000
+_CHUNK_SCANS = 100_000
+_BLOCK_READINGS = 100_000
+
+
+class Simulation:
+    """One trial of a scenario.
+
+    Another `trial` has new shadowing, noise and test points, and a new building and AP layout
+    where those are random. `path_loss(distance_m, frequency_ghz)` replaces the model's distance
+    term; walls, floors and shadowing are still added.
+    """
+
+    def __init__(
+        self, scenario: Scenario, trial: int = 0, *, path_loss: PathLoss | None = None
+    ) -> None:
+        if not isinstance(scenario, Scenario):
+            raise TypeError("Simulation takes a scenario: Simulation(load_scenario(name_or_path))")
+        self.scenario = scenario
+        self.trial = trial
+        self._draws = Draws(scenario.seed, trial)
+        drawing = scenario.building
+        with scenario.locating():
+            materials = Materials.from_schema(scenario.materials)
+            self._floors = drawing.floors or ()
+            if drawing.generate:
+                self._floors = generate_floors(drawing.generate, self._draws)
+            self.building = Building.from_schema(self._floors, materials, drawing.tolerance_m)
+            self.access_points = self._place_access_points()
+            added = with_default_names(
+                scenario.changes.add_aps, tuple(ap.name for ap in self.access_points)
+            )
+            self._check_fit(added)
+            before = RadioWorld(
+                self.building,
+                self.access_points + added,
+                scenario.propagation,
+                self._draws,
+                path_loss,
+                silent=frozenset(ap.name for ap in added),
+            )
+            after = changed_world(before, scenario.changes, materials, drawing.tolerance_m)
+            self._worlds = {"survey": before, "test": after}
+            check_grid_size(scenario.survey, self.building)
+
+    def __repr__(self) -> str:
+        return f"Simulation({self.scenario.name!r}, trial={self.trial})"
+
+    @property
+    def ap_names(self) -> tuple[str, ...]:
+        """The columns of every RSS array, APs added after the survey last."""
+        return tuple(ap.name for ap in self.world().access_points)
+
+    @property
+    def ap_positions(self) -> Floats:
+        """(APs, 3) in metres, on the day of the survey."""
+        return self.world().ap_positions_m
+
+    def world(self, phase: Phase = "survey") -> RadioWorld:
+        """The building and the APs on the day of the survey or of the test."""
+        if phase not in self._worlds:
+            raise InputError(f"phase is 'survey' or 'test', not {phase!r}")
+        return self._worlds[phase]
+
+    def scanner(self, phase: Phase = "survey") -> Scanner:
+        """The receiver on that day."""
+        world, receiver = self.world(phase), self.scenario.receiver
+        if phase == "test":
+            receiver = changed_receiver(receiver, self.scenario.changes)
+        return Scanner(receiver, self._draws, phase, world.ap_keys, world.ap_positions_m[:, :2])
+
+    def mean_rss(
+        self, points: ArrayLike, floor: ArrayLike = 0, *, phase: Phase = "survey"
+    ) -> Floats:
+        """(points, APs) in dBm: path loss, walls and shadowing, without receiver effects.
+
+        `points` is (n, 2), at the receiver's height on `floor`, or (n, 3). An AP that is off the
+        air in that `phase` is NaN.
+        """
+        with self.scenario.locating():
+            return self.world(phase).mean_rss_dbm(*self.places(points, floor))
+
+    def budget(self, points: ArrayLike, floor: ArrayLike = 0, *, phase: Phase = "survey") -> Budget:
+        """The terms that `mean_rss` adds up."""
+        with self.scenario.locating():
+            return self.world(phase).budget(*self.places(points, floor))
+
+    def places(self, points: ArrayLike, floor: ArrayLike = 0) -> tuple[Floats, NDArray[np.int64]]:
+        """Points as x, y, z, and the floor of each."""
+        points_m = np.atleast_2d(np.asarray(points, dtype=float))
+        if points_m.ndim != 2 or points_m.shape[1] not in (2, 3):
+            raise InputError(f"points must be (n, 2) or (n, 3), not {np.shape(points)}")
+        if not (np.abs(points_m) <= 1e9).all():
+            raise InputError("points must be finite, and in metres")
+        if points_m.shape[1] == 3:
+            return points_m, self.building.floor_at(points_m[:, 2])
+        for number in np.unique(floor).tolist():
+            self.building.floor(number, ())
+        floors = np.broadcast_to(floor, len(points_m)).astype(np.int64)
+        z_m = self.building.elevations_m[floors] + self.scenario.receiver.height_m
+        return np.column_stack([points_m, z_m]), floors
+
+    def survey(self, *, noise_free: bool = False) -> Scans:
+        """The scans that methods learn from. `noise_free` adds their `mean_rss`."""
+        return self._collect("survey", noise_free)
+
+    def test(self, *, noise_free: bool = False) -> Scans:
+        """The scans that methods are scored on, taken after the scenario's `changes`."""
+        return self._collect("test", noise_free)
+
+    def scan_at(
+        self, points: ArrayLike, floor: ArrayLike = 0, *, scans: int = 1, phase: Phase = "test"
+    ) -> Scans:
+        """`scans` scans at each of some (n, 2) points of your own."""
+        places_m, floors = self.places(np.atleast_2d(points)[:, :2], floor)
+        return self._measure(numbered_spots(places_m[:, :2], floors), scans, phase, noise_free=True)
+
+    def scan_count(self, phase: Phase) -> int:
+        return self._spot_count(phase) * getattr(self.scenario, phase).scans
+
+    def stream(self, phase: Phase, *, noise_free: bool = False) -> Iterator[Scans]:
+        """The same scans as `survey()` or `test()`, in chunks of bounded size."""
+        self.check_size(phase, MAX_READINGS_STREAMED)
+        scans = getattr(self.scenario, phase).scans
+        step = max(1, min(_CHUNK_READINGS // len(self.ap_names), _CHUNK_SCANS) // scans)
+        count = self._spot_count(phase)
+        return (
+            self._measure(
+                self._spots(phase, first, min(first + step, count)), scans, phase, noise_free
+            )
+            for first in range(0, count, step)
+        )
+
+    def check_size(self, phase: Phase, limit: int = MAX_READINGS_IN_MEMORY) -> None:
+        """Refuse a phase with no points, or with more readings than the `limit`."""
+        scans, aps = self.scan_count(phase), len(self.ap_names)
+        if scans * aps > limit:
+            cure = "use fewer" if limit > MAX_READINGS_IN_MEMORY else "use fewer, or `simulate`"
+            problem = f"{scans:,} scans of {aps:,} APs are over the limit of {limit:,} readings"
+            raise InputError(self.scenario.remark((phase,), f"{problem}; {cure}"))
+
+    def plain_scenario(self) -> Scenario:
+        """The scenario with its generated building and APs written out, ready to edit."""
+        plain = {"building.generate": None, "building.floors": self._floors, "neighbours": None}
+        return self.scenario.with_overrides(plain | {"access_points": self.access_points})
+
+    def _place_access_points(self) -> tuple[AccessPoint, ...]:
+        own, neighbours = self.scenario.access_points, self.scenario.neighbours
+        if isinstance(own, Layout):
+            own = lay_out(own, self.building, self._draws)
+        return own + (
+            place_neighbours(neighbours, self.building, self._draws) if neighbours else ()
+        )
+
+    def _check_fit(self, added: tuple[AccessPoint, ...]) -> None:
+        """APs and the receiver must be on a floor and under its ceiling, and names must differ."""
+        seen: Counter[str] = Counter()
+        for key, aps in ((("access_points",), self.access_points), (("changes", "add_aps"), added)):
+            for index, ap in enumerate(aps):
+                ceiling_m = self.building.floor(ap.floor, (*key, index, "floor")).height_m
+                if ap.height_m and ap.height_m > ceiling_m:
+                    problem = (
+                        f"{ap.height_m:g} m is above the ceiling of its floor, at {ceiling_m:g} m"
+                    )
+                    cure = "heights count from the AP's own floor; lower it, or raise the floor's"
+                    raise KeyedError((*key, index, "height_m"), f"{problem}; {cure} height_m")
+                seen[ap.name.casefold()] += 1
+                if seen[ap.name.casefold()] > 1:
+                    problem = f"two access points are named '{ap.name}'; give each its own name"
+                    raise KeyedError((*key, index, "name"), problem)
+        lowest_ceiling_m = min(plan.height_m for plan in self.building.floors)
+        if self.scenario.receiver.height_m >= lowest_ceiling_m:
+            problem = f"must be below the ceiling, at {lowest_ceiling_m:g} m"
+            raise KeyedError(("receiver", "height_m"), problem)
+
+    @cached_property
+    def _fixed_spots(self) -> dict[Phase, Spots]:
+        with self.scenario.locating():
+            spots: dict[Phase, Spots] = {
+                "survey": survey_spots(self.scenario.survey, self.building, self._draws)
+            }
+            if not isinstance(listed := self.scenario.test.points, int):
+                spots["test"] = listed_spots(listed, self.building, ("test", "points"))
+        return spots
+
+    @cached_property
+    def _uniform_points(self) -> UniformPoints:
+        return UniformPoints(self.building.floors)
+
+    def _spot_count(self, phase: Phase) -> int:
+        points = self.scenario.test.points
+        return (
+            points if phase == "test" and isinstance(points, int) else len(self._fixed_spots[phase])
+        )
+
+    def _spots(self, phase: Phase, first: int, stop: int) -> Spots:
+        if phase == "survey" or not isinstance(self.scenario.test.points, int):
+            return self._fixed_spots[phase].take(slice(first, stop))
+        keys = self._draws.keys("test points", np.arange(first, stop))
+        with self.scenario.locating():
+            return numbered_spots(*self._uniform_points.draw(keys), first)
+
+    def _collect(self, phase: Phase, noise_free: bool) -> Scans:
+        self.check_size(phase)
+        return join_scans(self.stream(phase, noise_free=noise_free), self.scan_count(phase))
+
+    def _measure(self, spots: Spots, scans: int, phase: Phase, noise_free: bool) -> Scans:
+        mean_dbm = self.mean_rss(spots.xy_m, spots.floor, phase=phase)
+        scanner = self.scanner(phase)
+        rss_dbm = np.empty((len(spots), scans, len(self.ap_names)))
+        step = max(1, _BLOCK_READINGS // rss_dbm[0].size)
+
+        def scan_block(first: int) -> None:
+            rows = slice(first, first + step)
+            rss_dbm[rows] = scanner.scan(mean_dbm[rows], spots.take(rows), scans)
+
+        run_blocks(scan_block, range(0, len(spots), step), threaded=True)
+        devices = [
+            device.name or f"{phase} phone {n}" for n, device in enumerate(scanner.devices, 1)
+        ]
+        positions_m, _ = self.places(spots.label_xy_m, spots.floor)
+        per_spot = Scans(
+            rss=np.empty((len(spots), 0)),
+            positions=positions_m[:, : 3 if len(self.building.floors) > 1 else 2],
+            ap_names=self.ap_names,
+            floor=spots.floor,
+            room=self.building.room_at(spots.label_xy_m, spots.floor),
+            device=np.array(devices, dtype=object)[scanner.device_at(spots)],
+            mean_rss=mean_dbm if noise_free else None,
+        )
+        per_scan = per_spot.take(np.repeat(np.arange(len(spots)), scans))
+        return replace(per_scan, rss=rss_dbm.reshape(-1, len(self.ap_names)))
