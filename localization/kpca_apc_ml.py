@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from localization import selection
-from localization.anchor import anchor_for, with_anchor
+from localization.anchor import DEFAULT_ANCHOR, anchor_for, with_anchor
 from localization.base import Diagnostics, Floats, Ints, Mask, estimator
 from localization.clusters import Clusters, Matching
 from localization.geometry import landmarks, squared_lengths
