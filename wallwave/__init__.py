@@ -18,8 +18,10 @@ _HOMES = {
     "load_scenario": "wallwave.scenario_files",
     "parse_scenario": "wallwave.scenario_files",
     "localizer": "localization.registry",
+    "align": "wallwave.datasets.alignment",
     "read_scans": "wallwave.datasets.reading",
     "read_split": "wallwave.datasets.reading",
+    "write_scans": "wallwave.datasets.writing",
 }
 __all__ = [*_HOMES]
 

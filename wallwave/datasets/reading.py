@@ -1,57 +1,112 @@
-"""Reading scans from the layouts of the public surveys."""
+"""Reading labelled scans from the public surveys' layouts and from users' own tables."""
 
 import os
-import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import pandas as pd
-from scipy.io import loadmat
 
+from simulator.errors import InputError
 from simulator.scans import Scans
+from wallwave.datasets import halves, layouts
+from wallwave.datasets.alignment import align
+from wallwave.datasets.formats import read_table
+from wallwave.datasets.interpreting import interpret
+from wallwave.datasets.options import Options
 
 
-def read_scans(path: str | os.PathLike[str], *, part: str | None = None) -> Scans:
-    """Read labelled scans from a file."""
+def read_scans(
+    path: str | os.PathLike[str],
+    *,
+    part: str | None = None,
+    sheet: str | None = None,
+    x: str | None = None,
+    y: str | None = None,
+    z: str | None = None,
+    floor: str | None = None,
+    building: str | None = None,
+    room: str | None = None,
+    device: str | None = None,
+    ap: str | None = None,
+    rss: str | None = None,
+    scan: str | None = None,
+    ap_columns: str | Sequence[str] | None = None,
+    ignore: str | Sequence[str] | None = None,
+    not_heard: float | Sequence[float] | None = None,
+    floor_height_m: float | None = None,
+    unit: str | None = None,
+) -> Scans:
+    """Read labelled scans. `Scans.notes` says what the file was taken to mean.
+
+    Args:
+        path: CSV or TSV (also gzipped), Parquet, xlsx or a .mat file of the public collection.
+        part: "train" (the default) or "test", for a survey that holds both.
+        sheet: The sheet of a workbook that has several tables.
+        x, y, z, floor, building, room, device: Columns that do not have a usual name.
+        ap, rss, scan: The same, for a table with one row per reading.
+        ap_columns: The APs' columns, by name or by a pattern such as "rssi_*".
+        ignore: Columns to leave out, named in the same way.
+        not_heard: The value or values that stand for "not heard"; NaN for none.
+        floor_height_m: Makes z the floor's number times this.
+        unit: That of the positions: "m", "cm", "mm", "ft" or "degrees".
+    """
     path = Path(path)
-    floor = building = None
-    marker = 100
-    if path.suffix == ".mat":
-        database = loadmat(path, simplify_cells=True)["database"]
-        half = "test" if part == "test" else "training"
-        rss, labels = database[half + "Macs"], database[half + "Labels"]
-        positions, floor, building = labels[:, :3], labels[:, 3], labels[:, 4]
-        names = [f"AP{n + 1}" for n in range(rss.shape[1])]
-    elif path.stem.endswith("_rss"):
-        rss, marker = np.loadtxt(path, delimiter=","), -150
-        positions = np.loadtxt(path.with_stem(path.stem[:-3] + "crd"), delimiter=",")
-        names = [f"AP{n + 1}" for n in range(rss.shape[1])]
-    else:
-        table = pd.read_csv(path).rename(columns=str.upper)
-        table = table.rename(columns={"ECOORD": "LONGITUDE", "NCOORD": "LATITUDE"})
-        table = table.rename(columns={"FLOORID": "FLOOR"})
-        names = [name for name in table if re.fullmatch(r"(WAP|MAC)?\d+", name)]
-        rss, floor, building = table[names].to_numpy(), table.FLOOR, table.BUILDINGID
-        z_m = table.get("ALTITUDE", 3.7 * floor)
-        positions = np.column_stack([table.LONGITUDE, table.LATITUDE, z_m])
-    if positions.shape[1] == 3 and np.ptp(positions[:, 2]) == 0:
-        positions = positions[:, :2]
-    scans = Scans(
-        np.ascontiguousarray(np.where(rss == marker, np.nan, rss)),
-        np.ascontiguousarray(positions),
-        tuple(names),
+    if part not in (None, "train", "test"):
+        raise InputError(f"--part is 'train' or 'test', not {part!r}")
+    if part and not halves.has_halves(path):
+        raise InputError(f"{path} does not hold a training and a test half; leave out --part")
+    if floor_height_m is not None and not 0 < floor_height_m < 1000:
+        raise InputError(f"--floor-height-m must be a height above 0 m, not {floor_height_m}")
+    options = Options(
+        *(x, y, z, floor, building, room, device, ap, rss, scan),
+        ap_columns=_as_list(ap_columns),
+        ignore=_as_list(ignore),
+        not_heard=_as_markers(not_heard),
+        floor_height_m=floor_height_m,
+        unit=unit,
     )
-    if floor is None:
-        return scans
-    building = np.asarray(building, dtype=int).astype(str).astype(object)
-    return replace(scans, floor=np.asarray(floor, dtype=np.int64), building=building)
+    if halves.is_matlab(path):
+        table, layout = halves.read_matlab(path, part or "train"), layouts.COLLECTION
+    elif pair := halves.find_pair(path, part or "train"):
+        table, layout = halves.read_pair(*pair), layouts.DSI
+    else:
+        table = read_table(path, expected=layouts.expected_names(options), sheet=sheet)
+        layout = layouts.recognise(table)
+    if halves.has_halves(path):
+        table = replace(table, notes=(f"This is the {part or 'train'} half.",))
+    return interpret(table, layout, options)
 
 
 def read_split(
-    train_path: str | os.PathLike[str], test_path: str | os.PathLike[str] | None = None
+    train_path: str | os.PathLike[str],
+    test_path: str | os.PathLike[str] | None = None,
+    **options: Any,
 ) -> tuple[Scans, Scans | None]:
-    """Read a survey and its test scans."""
-    if test_path is None and Path(train_path).suffix != ".mat":
-        return read_scans(train_path), None
-    return read_scans(train_path), read_scans(test_path or train_path, part="test")
+    """Read a survey and its test scans, aligned, with the options of `read_scans`.
+
+    A survey that holds both halves needs no `test_path`. For any other, the test is then None.
+    """
+    if part := options.pop("part", None):
+        if test_path is not None:
+            raise InputError("--part picks one half of one file; with two files, leave it out")
+        return read_scans(train_path, part=part, **options), None
+    train = read_scans(train_path, **options)
+    if test_path is None and not halves.has_halves(Path(train_path)):
+        return train, None
+    path = Path(test_path or train_path)
+    return align(
+        train, read_scans(path, part="test" if halves.has_halves(path) else None, **options)
+    )
+
+
+def _as_list(names: str | Sequence[str] | None) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())
+
+
+def _as_markers(not_heard: float | Sequence[float] | None) -> list[float]:
+    try:
+        return [] if not_heard is None else np.array(not_heard, dtype=float).ravel().tolist()
+    except ValueError:
+        raise InputError(f"--not-heard takes numbers, not {not_heard!r}") from None

@@ -1,0 +1,117 @@
+"""Bringing test scans into the survey's terms: its APs, its frame and its heights."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simulator.errors import InputError
+from simulator.scans import Scans
+from wallwave.datasets.access_points import ap_key
+from wallwave.datasets.layouts import list_names
+from wallwave.datasets.options import MeasuredScans
+from wallwave.datasets.positions import project
+
+
+def align(train: Scans, test: Scans) -> tuple[Scans, Scans]:
+    """Give `test` the APs of `train`, matched by name, and give both the same coordinates.
+
+    APs that only the test hears are dropped. Both get a z column if there is more than one height
+    between them.
+    """
+    test = _with_aps_of(train, test)
+    train_xy_m, test_xy_m = train.positions[:, :2], _plane_in_frame_of(train, test)
+    train_z_m, test_z_m = _heights_m(train, test), _heights_m(test, train)
+    known_m = [z_m for z_m in (train_z_m, test_z_m) if z_m is not None]
+    several = len(np.unique(np.concatenate([[], *known_m]))) > 1
+    if not several and not train.positions.shape[1] == test.positions.shape[1] == 3:
+        return _moved(train, train_xy_m), _moved(test, test_xy_m)
+    if train_z_m is None or test_z_m is None:
+        has, lacks = ("survey", "test") if test_z_m is None else ("test", "survey")
+        raise InputError(
+            f"the {has} has several floors or heights, and the {lacks} file does not say where its "
+            "scans are among them; give it the same floor or z column"
+        )
+    return _moved(train, train_xy_m, train_z_m), _moved(test, test_xy_m, test_z_m)
+
+
+def _moved(scans: Scans, *coordinates_m: NDArray[np.float64]) -> Scans:
+    return replace(scans, positions=np.column_stack(coordinates_m))
+
+
+def _remembered(scans: Scans, field: str) -> Any:
+    """A field of `MeasuredScans`; None for scans that did not come from a file."""
+    return getattr(scans, field) if isinstance(scans, MeasuredScans) else None
+
+
+def _match_aps(train: Scans, test: Scans) -> NDArray[np.intp]:
+    """The test's column for each of the survey's APs, or -1. An exact name beats a similar one."""
+    exact = {name: column for column, name in enumerate(test.ap_names)}
+    spare = exact.keys() - set(train.ap_names)
+    similar = {ap_key(name): column for name, column in exact.items() if name in spare}
+    columns = [
+        exact[name] if name in exact else similar.pop(ap_key(name), -1) for name in train.ap_names
+    ]
+    return np.array(columns, dtype=np.intp)
+
+
+def _with_aps_of(train: Scans, test: Scans) -> Scans:
+    columns = _match_aps(train, test)
+    if not (columns >= 0).any():
+        raise InputError(
+            f"the survey and the test share no AP: one has {list_names(train.ap_names)} and the "
+            f"other {list_names(test.ap_names)}; give each AP the same name in both"
+        )
+
+    def reordered(values: NDArray[np.float64]) -> NDArray[np.float64]:
+        picked = values.take(columns, axis=1)
+        picked[:, columns < 0] = np.nan
+        return picked
+
+    rss, notes = reordered(test.rss), list(test.notes)
+    if dropped := [test.ap_names[c] for c in np.setdiff1d(range(len(test.ap_names)), columns)]:
+        notes.append(
+            f"Dropped {len(dropped):,} AP(s) that the survey lacks: {list_names(dropped)}."
+        )
+    if absent := [train.ap_names[column] for column in np.flatnonzero(columns < 0)]:
+        notes.append(f"{len(absent):,} AP(s) of the survey are never heard: {list_names(absent)}.")
+    # A short test file may not show what its marker is, where the survey did.
+    if _remembered(test, "guessed_markers") is not None:
+        for marker in _remembered(train, "guessed_markers") or ():
+            if (marked := rss == marker).any():
+                rss[marked] = np.nan
+                notes.append(f"Not heard: also {marker:g}, as in the survey.")
+    mean_rss = None if test.mean_rss is None else reordered(test.mean_rss)
+    return replace(test, rss=rss, mean_rss=mean_rss, ap_names=train.ap_names, notes=tuple(notes))
+
+
+def _plane_in_frame_of(train: Scans, test: Scans) -> NDArray[np.float64]:
+    origin, degrees = _remembered(train, "origin_deg"), _remembered(test, "degrees")
+    if (origin is None) != (degrees is None):
+        raise InputError(
+            "one file has positions in degrees and the other in metres; if they are really the "
+            "same, say which with --unit"
+        )
+    return test.positions[:, :2] if origin is None else project(degrees, origin)
+
+
+def _stated_heights_m(scans: Scans) -> NDArray[np.float64] | None:
+    if isinstance(scans, MeasuredScans):
+        return scans.stated_z_m
+    return scans.positions[:, 2] if scans.positions.shape[1] == 3 else None
+
+
+def _heights_m(scans: Scans, other: Scans) -> NDArray[np.float64] | None:
+    """The scans' own heights; or those of the same floors in `other`; or floor x floor height."""
+    if (z_m := _stated_heights_m(scans)) is not None or scans.floor is None:
+        return z_m
+    if (other_z_m := _stated_heights_m(other)) is None:
+        floor_height_m = _remembered(scans, "floor_height_m") or _remembered(
+            other, "floor_height_m"
+        )
+        return scans.floor * floor_height_m if floor_height_m else None
+    floors, index = np.unique(scans.floor, return_inverse=True)
+    if other.floor is None or not np.isin(floors, other.floor).all():
+        return None
+    return np.array([np.median(other_z_m[other.floor == floor]) for floor in floors])[index]

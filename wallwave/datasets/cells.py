@@ -1,0 +1,65 @@
+"""Single cells as people type them and spreadsheets save them."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_MISSING = {"", "-", "--", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"}
+_DASHES = str.maketrans("−–\u2014", "---")
+_UNIT = re.compile(r"(?<=\d)\s*(dbm|db|m|°)$")
+_COMMA_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}([, '\u2019]\d{3})+(\.\d+)?")
+_POINT_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}([. '\u2019]\d{3})+(,\d+)?")
+_EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_COMMA_DECIMAL = re.compile(r"[+−-]?[\d.]*,\d+([eE][+-]?\d+)?")
+
+
+def guard_formula(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def unguard_formula(text: str) -> str:
+    """The inverse of `guard_formula`."""
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def name_key(name: str) -> str:
+    """A column's name without its letter case, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def shown(text: str) -> str:
+    """A user's text, short and printable, for a message."""
+    return repr(text if len(text) <= 40 else text[:37] + "...")
+
+
+def has_decimal_commas(cells: Iterable[str], *, likely: bool = False) -> bool:
+    """Whether a cell shows that commas mark decimals. 1,234 counts only where that is `likely`."""
+    return any(
+        _COMMA_DECIMAL.fullmatch(cell) and (likely or not _EITHER_WAY.fullmatch(cell))
+        for cell in (cell.strip() for cell in cells if "," in cell)
+    )
+
+
+def parse_number(cell: str, *, decimal_comma: bool) -> float:
+    """The number in a cell; NaN if there is none. A ValueError says why it cannot be read."""
+    text = unicodedata.normalize("NFKC", cell).translate(_DASHES).casefold()
+    text = _UNIT.sub("", text.strip().removeprefix("'"))
+    if text in _MISSING:
+        return math.nan
+    if _EITHER_WAY.fullmatch(text):
+        if ("," in text) != decimal_comma:
+            raise ValueError(
+                f"the mark in {shown(cell)} could set off thousands or decimals; save the file "
+                "with decimal points and without thousands separators"
+            )
+    elif _COMMA_THOUSANDS.fullmatch(text):
+        text = re.sub(r"[, '\u2019]", "", text)
+    elif _POINT_THOUSANDS.fullmatch(text):
+        text = re.sub(r"[. '\u2019]", "", text)
+    try:
+        return float(text.replace(",", ".").replace("_", "?"))  # float() would take 1_2 as 12
+    except ValueError:
+        raise ValueError(f"{shown(cell)} is not a number; correct it") from None

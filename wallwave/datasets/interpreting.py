@@ -1,0 +1,186 @@
+"""From a clean table to scans, with a note of every decision on the way."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simulator.errors import InputError
+from wallwave.datasets import layouts, positions
+from wallwave.datasets.access_points import ap_key, find_ap_columns
+from wallwave.datasets.cells import name_key, shown
+from wallwave.datasets.layouts import Layout, list_names
+from wallwave.datasets.markers import blank_markers
+from wallwave.datasets.options import MeasuredScans, Options
+from wallwave.datasets.pivoting import pivot
+from wallwave.datasets.tables import Table
+
+_SAME_LEVEL_M = 1.0
+
+
+def interpret(table: Table, layout: Layout, options: Options) -> MeasuredScans:
+    """The scans in a table that has one column per AP or one row per reading."""
+    ignored = set(layouts.pick_columns(table, options.ignore))
+    aps = _stated_aps(table, layout, options)
+    roles = layouts.find_roles(table, options, ignored | set(aps))
+    means = layouts.matching(table, layouts.MEAN_RSS_PATTERN)
+    unclaimed = sorted(set(range(len(table.names))).difference(ignored, roles.values(), means))
+    if "rss" in roles:
+        aps = {roles["rss"]: ""}
+    elif aps:
+        aps = {column: aps[column] for column in unclaimed if column in aps}
+    else:
+        aps = {column: table.names[column] for column in find_ap_columns(table, unclaimed)}
+    _check_aps(table, layout, aps)
+
+    notes = [*table.notes, _describe_roles(table, layout, roles)]
+    labels = _read_labels(table, layout, roles)
+    where = _read_positions(table, layout, roles, options, labels.get("floor"), notes)
+    rss, guessed = _read_rss(table, layout, list(aps), options, notes)
+    scans = MeasuredScans(rss, ap_names=tuple(aps.values()), guessed_markers=guessed, **where)
+    scans = replace(scans, **labels)
+    if "rss" in roles:
+        scans = _gather(table, roles, scans, [*scans.positions.T, *labels.values()], notes)
+    else:
+        scans = replace(scans, mean_rss=_read_means(table, means, scans.ap_names))
+        notes.append(f"{len(aps):,} APs: {list_names(scans.ap_names)}.")
+    if unused := [table.names[column] for column in unclaimed if column not in aps]:
+        cure = "" if layout.ap_pattern or "rss" in roles else " If some are APs, use --ap-columns."
+        notes.append(f"Columns not used: {list_names(unused)}.{cure}")
+    return replace(scans, notes=tuple(notes))
+
+
+def _stated_aps(table: Table, layout: Layout, options: Options) -> dict[int, str]:
+    """The AP columns that the user or the layout names, and their APs."""
+    known = layouts.matching(table, layout.ap_pattern) if layout.ap_pattern else {}
+    if layout is not layouts.OWN:
+        known = {column: name.upper() for column, name in known.items()}
+    picked = layouts.pick_columns(table, options.ap_columns)
+    return {column: known.get(column, table.names[column]) for column in picked} or known
+
+
+def _check_aps(table: Table, layout: Layout, aps: dict[int, str]) -> None:
+    if not aps:
+        raise table.error(
+            "no column holds signal strengths in dBm (about -100 to -20); name the APs' columns "
+            "with --ap-columns or, if there is one row per reading, give --ap and --rss"
+        )
+    seen: dict[str, int] = {}
+    for column, name in aps.items():
+        first = seen.setdefault(name if layout is layouts.OWN else ap_key(name), column)
+        if first != column:
+            raise table.repeated(first, column)
+    if len(aps) == 1 and layout is layouts.USERS:
+        name = layouts.split_unit(*aps.values())[0]
+        if name in map(name_key, layouts.ROLE_NAMES["rss"]):
+            raise table.error("it has one row per reading; name the column of APs with --ap")
+
+
+def _describe_roles(table: Table, layout: Layout, roles: dict[str, int]) -> str:
+    taken = ", ".join(f"{role} = {shown(table.names[column])}" for role, column in roles.items())
+    shape = "one row per reading" if "rss" in roles else "one column per AP"
+    return f"Layout: {shape if layout is layouts.USERS else layout.name}, with {taken}."
+
+
+def _read_labels(table: Table, layout: Layout, roles: dict[str, int]) -> dict[str, Any]:
+    def tidy(label: str) -> str:
+        # A column that has been through floating point says 2.0 where another file says 2.
+        return re.sub(r"^(\d+)[.,]0+$", r"\1", label.strip())
+
+    labels: dict[str, Any] = {}
+    if "floor" in roles:
+        labels["floor"] = positions.read_floors(table, roles["floor"])
+    for role in ("building", "room", "device"):
+        if role in roles:
+            labels[role] = table.text(roles[role], str if layout is layouts.OWN else tidy)
+            # UJIIndoorLoc fills these columns with 0 where it does not know.
+            if layout is layouts.UJI and role != "building" and (labels[role] == "0").all():
+                del labels[role]
+    return labels
+
+
+def _read_positions(
+    table: Table,
+    layout: Layout,
+    roles: dict[str, int],
+    options: Options,
+    floor: NDArray[np.int64] | None,
+    notes: list[str],
+) -> dict[str, Any]:
+    plane = positions.read_plane(table, roles["x"], roles["y"], options.unit)
+    notes.append(plane.note)
+    floor_height_m = options.floor_height_m or layout.floor_height_m
+    stated_z_m = z_m = None
+    if "z" in roles and (options.z or options.floor_height_m is None or floor is None):
+        stated_z_m = z_m = positions.read_heights_m(table, roles["z"], plane.unit)
+        if layout is not layouts.OWN and floor is not None:
+            _check_heights_rise(table, roles["z"], z_m, floor)
+    elif floor is not None and (layout is not layouts.OWN or options.floor_height_m):
+        z_m = floor.astype(np.float64) * floor_height_m
+        if np.ptp(floor):
+            notes.append(f"z = {floor_height_m:g} m x floor; --floor-height-m changes that.")
+    xyz_m = positions.with_heights(plane.xy_m, z_m)
+    if layout is layouts.OWN and stated_z_m is not None:
+        xyz_m = np.column_stack([plane.xy_m, stated_z_m])
+    return {
+        "positions": xyz_m,
+        "stated_z_m": stated_z_m,
+        "floor_height_m": floor_height_m,
+        "degrees": plane.degrees,
+        "origin_deg": plane.origin_deg,
+    }
+
+
+def _check_heights_rise(
+    table: Table, column: int, z_m: NDArray[np.float64], floor: NDArray[np.int64]
+) -> None:
+    levels_m = [np.median(z_m[floor == number]) for number in np.unique(floor)]
+    if len(levels_m) > 1 and np.ptp(levels_m) < _SAME_LEVEL_M:
+        problem = "it is the same on every floor; take heights from floors with --floor-height-m"
+        raise table.error(problem, column=column)
+
+
+def _read_rss(
+    table: Table, layout: Layout, columns: list[int], options: Options, notes: list[str]
+) -> tuple[NDArray[np.float64], tuple[float, ...] | None]:
+    """The readings, and the markers in them that had to be guessed."""
+
+    def error_at(problem: str, row: int, ap: int) -> InputError:
+        return table.error(problem, row, columns[ap])
+
+    rss = table.matrix(columns)
+    markers = stated = options.not_heard or layout.markers
+    if markers is None or markers:
+        markers = blank_markers(rss, stated, error_at)
+    listed = " or ".join(["an empty cell", *(f"{marker:g}" for marker in markers)])
+    guess = " (judged from the values; --not-heard changes that)" if stated is None else ""
+    notes.append(f"Not heard: {listed}{guess}.")
+    if stated is None and (heard := rss[~np.isnan(rss)]).size and np.median(heard) > -10:
+        raise table.error(
+            f"the readings are around {np.median(heard):g}, so they are not in dBm (about -100 to "
+            "-20); convert them or, if that value means 'not heard', give it with --not-heard"
+        )
+    return rss, tuple(markers) if stated is None else None
+
+
+def _read_means(
+    table: Table, means: dict[int, str], ap_names: tuple[str, ...]
+) -> NDArray[np.float64] | None:
+    columns = {name: column for column, name in means.items()}
+    if not all(name in columns for name in ap_names):
+        return None
+    return table.matrix([columns[name] for name in ap_names])
+
+
+def _gather(
+    table: Table,
+    roles: dict[str, int],
+    readings: MeasuredScans,
+    place: list[NDArray],
+    notes: list[str],
+) -> MeasuredScans:
+    gathered = pivot(table, roles, readings.rss[:, 0], place)
+    notes.append(gathered.note)
+    return replace(readings.take(gathered.first_rows), rss=gathered.rss, ap_names=gathered.ap_names)

@@ -1,0 +1,91 @@
+"""From one row per reading to one row per scan."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from wallwave.datasets.access_points import ap_key
+from wallwave.datasets.cells import shown
+from wallwave.datasets.tables import Table, check_size
+
+
+@dataclass(frozen=True)
+class Pivot:
+    rss: NDArray[np.float64]
+    ap_names: tuple[str, ...]
+    first_rows: NDArray[np.intp]
+    """The row of the table at which each scan starts."""
+    note: str
+
+
+def pivot(
+    table: Table, roles: dict[str, int], readings: NDArray[np.float64], place: Sequence[NDArray]
+) -> Pivot:
+    """Gather the readings into scans. Rows of one scan agree in every array of `place`."""
+    aps, ap_names = _number_aps(table, roles["ap"], readings)
+    scans, rule = _number_scans(table, roles, aps, _groups(*place))
+    first_rows = np.unique(scans, return_index=True)[1]
+    check_size(table.source, len(first_rows), len(ap_names))
+    rss = np.full((len(first_rows), len(ap_names)), np.nan)
+    rows = np.flatnonzero(~np.isnan(readings))
+    rss[scans[rows], aps[rows]] = readings[rows]
+    for row in rows[rss[scans[rows], aps[rows]] != readings[rows]][:1]:
+        again = np.flatnonzero((scans == scans[row]) & (aps == aps[row]))[-1]
+        raise table.error(
+            f"{shown(ap_names[aps[row]])} has another reading in the same scan, on "
+            f"{table.place(again)}; name the column that tells scans apart with --scan, or the "
+            "one that tells APs apart with --ap",
+            row,
+        )
+    note = f"{len(rows):,} readings make {len(rss):,} scans, told apart by {rule}."
+    return Pivot(rss, ap_names, first_rows, note)
+
+
+def _groups(*keys: NDArray) -> NDArray[np.int64]:
+    """Number the different combinations of the keys, in order of appearance."""
+    frame = pd.DataFrame(dict(enumerate(keys)))
+    return frame.groupby(list(frame), sort=False).ngroup().to_numpy()
+
+
+def _number_aps(
+    table: Table, column: int, readings: NDArray[np.float64]
+) -> tuple[NDArray[np.intp], tuple[str, ...]]:
+    """Each row's AP, or -1 for the empty row of a scan that heard nothing, and the APs' names."""
+    texts, codes = table.distinct(column)
+    names: dict[str, str] = {}
+    for text in filter(str.strip, texts):
+        names.setdefault(ap_key(text), text.strip())
+    numbers = {key: number for number, key in enumerate(names)}
+    aps = np.array([numbers.get(ap_key(text), -1) for text in texts])[codes]
+    for row in np.flatnonzero((aps < 0) & ~np.isnan(readings))[:1]:
+        raise table.error("the reading has no AP; fill it in or delete the row", row, column)
+    return aps, tuple(names.values())
+
+
+def _number_scans(
+    table: Table, roles: dict[str, int], aps: NDArray[np.intp], places: NDArray[np.int64]
+) -> tuple[NDArray[np.int64], str]:
+    def splits_every_scan(scans: NDArray[np.int64]) -> bool:
+        return aps.max() > 0 and len(scans) < 1.2 * (scans.max() + 1)
+
+    if "scan" in roles:
+        labels = table.text(roles["scan"])
+        for row in np.flatnonzero(labels == "")[:1]:
+            raise table.error("it is empty; fill it in on every row", row, roles["scan"])
+        scans = _groups(places, labels)
+        # Some apps stamp each reading, not each scan, with a time of its own.
+        if not splits_every_scan(scans) or splits_every_scan(places):
+            return scans, f"position and {shown(table.names[roles['scan']])}"
+    # Without labels, the n-th readings at a place belong together only if none is missing.
+    series = pd.Series(places).groupby([places, aps])
+    repeats = series.transform("size")
+    for row in np.flatnonzero(repeats != repeats.groupby(places).transform("max"))[:1]:
+        raise table.error(
+            "this position was scanned several times, and nothing says which scan the reading "
+            "belongs to; name a column that numbers the scans with --scan",
+            row,
+        )
+    return _groups(places, series.cumcount().to_numpy()), "position and order"

@@ -1,0 +1,133 @@
+"""Positions in metres from columns of lengths, degrees and floors."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simulator.errors import InputError, suggest
+from wallwave.datasets.cells import shown
+from wallwave.datasets.layouts import LATITUDE_NAMES, LONGITUDE_NAMES, split_unit
+from wallwave.datasets.tables import Table
+
+_METRES_PER_UNIT = {"m": 1, "metres": 1, "meters": 1, "cm": 0.01, "mm": 0.001}
+_METRES_PER_UNIT |= {"ft": 0.3048, "feet": 0.3048}
+_DEGREES = ("degrees", "deg")
+_SITE_DEG = 0.1
+_FARTHEST_M = 1e9
+_WGS84_RADIUS_M = 6_378_137.0
+_WGS84_ECCENTRICITY_SQUARED = 6.69437999014e-3
+_FLOOR = re.compile(r"(?:floor|level|f|l)?[ _]?([+-]?\d{1,4})(?:[.,]0*|f|st|nd|rd|th)?(?: floor)?")
+
+
+@dataclass(frozen=True)
+class Plane:
+    xy_m: NDArray[np.float64]
+    unit: str
+    note: str
+    degrees: NDArray[np.float64] | None = None
+    origin_deg: tuple[float, float] | None = None
+
+
+def read_plane(table: Table, x: int, y: int, stated: str | None) -> Plane:
+    """The horizontal positions. Unless `stated`, their unit follows from names and values."""
+    if stated is not None and stated not in (*_METRES_PER_UNIT, *_DEGREES):
+        cure = suggest(stated, ["m", "cm", "mm", "ft", "degrees"])
+        raise InputError(f"--unit cannot be {shown(stated)}; {cure}")
+    values = np.column_stack([_coordinates(table, x), _coordinates(table, y)])
+    (x_name, x_unit), (y_name, y_unit) = split_unit(table.names[x]), split_unit(table.names[y])
+    swapped = x_name in LATITUDE_NAMES and y_name in LONGITUDE_NAMES
+    geographic = swapped or (x_name in LONGITUDE_NAMES and y_name in LATITUDE_NAMES)
+    degrees = values[:, ::-1] if swapped else values
+    unit = stated or x_unit or y_unit or _infer_unit(table, degrees, geographic)
+    if unit not in _DEGREES:
+        scales = [_scale(table, x, unit), _scale(table, y, stated or y_unit or unit)]
+        return Plane(values * scales, unit, f"Positions are in {unit}.")
+    for row in np.flatnonzero(~_on_the_globe(degrees))[:1]:
+        raise table.error("this is no longitude and latitude; check --x, --y and --unit", row)
+    for row in np.flatnonzero((np.abs(degrees - np.median(degrees, axis=0)) > 1).any(axis=1))[:1]:
+        raise table.error("it is over a degree from the other rows; keep one site per file", row)
+    # A round origin, so that the files of one site nearly always share it even without `align`.
+    longitude, latitude = np.median(degrees, axis=0).round(1).tolist()
+    note = f"Degrees became metres east and north of longitude {longitude}, latitude {latitude}."
+    return Plane(
+        project(degrees, (longitude, latitude)), unit, note, degrees, (longitude, latitude)
+    )
+
+
+def read_heights_m(table: Table, column: int, unit: str) -> NDArray[np.float64]:
+    """Heights, in their column's own unit or else in `unit`, that of the plane."""
+    unit = split_unit(table.names[column])[1] or ("m" if unit in _DEGREES else unit)
+    return _coordinates(table, column) * _scale(table, column, unit)
+
+
+def read_floors(table: Table, column: int) -> NDArray[np.int64]:
+    """Floor numbers, also from labels such as G, B1, 2F and "Floor 3"."""
+    texts, codes = table.distinct(column)
+    floors = []
+    for code, text in enumerate(texts):
+        label = text.strip().casefold().replace("−", "-")
+        label = re.sub(r"^(g|gf|ground|ground floor)$", "0", re.sub(r"^b(?=\d)", "-", label))
+        try:
+            floor = round(float(match[1] if (match := _FLOOR.fullmatch(label)) else label), 6)
+        except ValueError:
+            floor = np.nan
+        if not (floor.is_integer() and abs(floor) < 10_000):
+            problem = f"{shown(text)} is not a floor's number; correct it or --ignore the column"
+            raise table.error(problem, int(np.argmax(codes == code)), column)
+        floors.append(floor)
+    return np.array(floors, dtype=np.int64)[codes]
+
+
+def with_heights(xy_m: NDArray[np.float64], z_m: NDArray[np.float64] | None) -> NDArray[np.float64]:
+    """Positions, with a z column only if there is more than one height."""
+    return xy_m if z_m is None or np.ptp(z_m) == 0 else np.column_stack([xy_m, z_m])
+
+
+def project(degrees: NDArray[np.float64], origin: tuple[float, float]) -> NDArray[np.float64]:
+    """Metres east and north of `origin`, on the plane that touches the WGS 84 ellipsoid there."""
+    longitude, latitude = np.radians(np.vstack([origin, degrees]) - [origin[0], 0]).T
+    normal_m = _WGS84_RADIUS_M / np.sqrt(1 - _WGS84_ECCENTRICITY_SQUARED * np.sin(latitude) ** 2)
+    outward_m = normal_m * np.cos(latitude) * np.cos(longitude)
+    east_m = normal_m * np.cos(latitude) * np.sin(longitude)
+    polar_m = normal_m * (1 - _WGS84_ECCENTRICITY_SQUARED) * np.sin(latitude)
+    north_m = polar_m * np.cos(latitude[0]) - outward_m * np.sin(latitude[0])
+    return np.column_stack([east_m, north_m - north_m[0]])[1:]
+
+
+def _coordinates(table: Table, column: int) -> NDArray[np.float64]:
+    values = table.finite_numbers(column)
+    for row in np.flatnonzero(np.abs(values) > _FARTHEST_M)[:1]:
+        raise table.error(f"{values[row]:g} is too large for a position; correct it", row, column)
+    return values
+
+
+def _scale(table: Table, column: int, unit: str) -> float:
+    if unit not in _METRES_PER_UNIT:
+        raise table.error(f"'{unit}' is not a length; convert it to metres", column=column)
+    return _METRES_PER_UNIT[unit]
+
+
+def _on_the_globe(degrees: NDArray[np.float64]) -> NDArray[np.bool_]:
+    return (np.abs(degrees[:, 0]) <= 180) & (np.abs(degrees[:, 1]) <= 90)
+
+
+def _infer_unit(table: Table, values: NDArray[np.float64], geographic: bool) -> str:
+    """Names cannot decide it: the UJI sets keep metres under LONGITUDE and LATITUDE."""
+    if not (_on_the_globe(values).all() or _on_the_globe(values[:, ::-1]).all()):
+        return "m"
+    span = np.ptp(values, axis=0).max()
+    if span == 0:  # One place: only degrees need more than three decimals.
+        return "degrees" if geographic and (values[0] != values[0].round(3)).any() else "m"
+    if span < _SITE_DEG and geographic:
+        return "degrees"
+    # Degrees with a stray fix, or from several sites, span more but still come in tight clumps.
+    places = np.unique(values, axis=0) if geographic else values[:0]
+    clumps = np.unique((places / _SITE_DEG).round(), axis=0)
+    if span < _SITE_DEG or len(places) > 3 * len(clumps):
+        raise table.error(
+            "the positions look like degrees; if they are, give --unit degrees with the longitude "
+            "as --x and the latitude as --y, and otherwise --unit m"
+        )
+    return "m"

@@ -1,0 +1,81 @@
+"""From the rows of a sheet or text file to a table: titles, blank rows and headers come out."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from simulator.errors import InputError
+from wallwave.datasets.cells import name_key, unguard_formula
+from wallwave.datasets.tables import Table, check_size
+
+Row = tuple[int, Sequence[str]]
+"""A row's line number and its cells."""
+
+HEAD_ROWS = 100
+"""The header is looked for in this many rows."""
+
+
+def filled(cells: Sequence[str]) -> int:
+    return sum(1 for cell in cells if cell.strip())
+
+
+def count_expected(cells: Sequence[str], expected: Collection[str]) -> int:
+    """How many of the `expected` column names a row has."""
+    return len({name_key(cell) for cell in set(cells)} & {name_key(name) for name in expected})
+
+
+def find_header(source: str, head: Sequence[Row], expected: Collection[str]) -> int:
+    """Which row is the header: that with most `expected` names, or else the first full one."""
+    widths = np.array([filled(cells) for _, cells in head])
+    if not widths.any():
+        raise InputError(f"{source} is empty")
+    full = widths > widths.max() / 2
+    for number, (_, cells) in enumerate(head):
+        if full[number] and count_expected(cells, expected) > 2:
+            return number
+    scores = [count_expected(cells, expected) for _, cells in head]
+    return int(np.argmax(scores if max(scores) > 1 else full))
+
+
+def column_names(header: Sequence[str]) -> tuple[str, ...]:
+    return tuple(unguard_formula(cell.strip()) for cell in header)
+
+
+def title_notes(above: Sequence[Row]) -> tuple[str, ...]:
+    titles = sum(1 for _, cells in above if filled(cells))
+    return (f"Skipped {titles} line(s) above the header.",) if titles else ()
+
+
+def table_from_rows(source: str, header: Sequence[str], rows: Sequence[Row]) -> Table:
+    """A table of rows that may be of any length."""
+    width = max([len(header), *(len(cells) for _, cells in rows)])
+    check_size(source, len(rows), width)
+    padded = ([*cells, *[""] * (width - len(cells))] for _, cells in rows)
+    columns = [
+        pa.chunked_array([[cell or None for cell in column]], pa.string())
+        for column in zip(*padded, strict=True)
+    ]
+    names = column_names([*header, *[""] * (width - len(header))])
+    lines = np.array([line for line, _ in rows], dtype=np.int64)
+    return Table(source, names, columns, lines)
+
+
+def without_filler(table: Table) -> Table:
+    """Drop blank rows, and the repeated headers that joining files leaves behind."""
+    filler = np.zeros(len(table), dtype=bool)
+    for texts in ([""] * len(table.names), table.names):
+        rows = np.arange(len(table))
+        for column, text in enumerate(texts):
+            if not len(rows):
+                break
+            cells = pc.utf8_trim(table.columns[column].take(rows).fill_null(""), " \t\xa0\ufeff")
+            rows = rows[pc.equal(cells, text).to_numpy()]
+        filler[rows] = True
+    if not filler.any():
+        return table
+    keep = pa.array(~filler)
+    columns = [column.filter(keep) for column in table.columns]
+    return replace(table, columns=columns, lines=table.lines[~filler])

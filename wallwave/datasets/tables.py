@@ -1,0 +1,193 @@
+"""A table that knows where in the user's file each cell came from, and writing result tables."""
+
+import gzip
+import os
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, cast
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from simulator.errors import InputError, suggest
+from wallwave.datasets import cells
+from wallwave.output import new_file
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_COLUMNS = 50_000
+MAX_CELLS = 500_000_000
+_COLUMNS_AT_ONCE = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Named columns, which stay as the file has them until asked for as text or as numbers."""
+
+    source: str
+    """The file, and the sheet if there is one, as messages name it."""
+    names: tuple[str, ...]
+    """Empty for a column that has no name."""
+    columns: Sequence[pa.ChunkedArray]
+    lines: NDArray[np.int64]
+    """Where each row is in the file, from 1."""
+    is_text: bool = False
+    """Whether the file is delimited text, with lines and guarded formulas, or has rows."""
+    decimal_comma: bool = False
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def find(self, *names: str) -> int | None:
+        """The column with the first of `names` that is present, however it is punctuated."""
+        keys = [cells.name_key(name) for name in self.names]
+        for name in names:
+            key = cells.name_key(name)
+            found = [column for column, own in enumerate(self.names) if own == name]
+            found = found or [column for column, own in enumerate(keys) if key and own == key]
+            if len(found) > 1:
+                raise self.repeated(*found[:2])
+            if found:
+                return found[0]
+        return None
+
+    def require(self, name: str) -> int:
+        """The column called `name`, which must be there."""
+        if (column := self.find(name)) is None:
+            cure = suggest(name, filter(str.isprintable, filter(None, self.names)))
+            raise self.error(f"there is no column {cells.shown(name)}; {cure}")
+        return column
+
+    def place(self, row: int) -> str:
+        return f"{'line' if self.is_text else 'row'} {self.lines[row]}"
+
+    def error(self, problem: str, row: int | None = None, column: int | None = None) -> InputError:
+        """An error that names the file and, if given, the line and the column."""
+        where = [self.source] if row is None else [self.source, self.place(row)]
+        if column is not None:
+            name = self.names[column]
+            where.append(f"column {cells.shown(name) if name else column + 1}")
+        return InputError(f"{', '.join(where)}: {problem}")
+
+    def repeated(self, first: int, second: int) -> InputError:
+        name = cells.shown(self.names[first])
+        return self.error(f"columns {first + 1} and {second + 1} are both {name}; rename one")
+
+    def distinct(self, column: int) -> tuple[list[str], NDArray[np.int32]]:
+        """A column's different texts, in order of appearance, and which one each row has."""
+        try:
+            text = self.columns[column].cast(pa.large_string()).fill_null("")
+        except pa.ArrowException:
+            raise self.error("it holds neither numbers nor text", column=column) from None
+        encoded = text.combine_chunks().dictionary_encode()
+        texts = encoded.dictionary.to_pylist()
+        if self.is_text:
+            texts = [cells.unguard_formula(text) for text in texts]
+        return texts, encoded.indices.to_numpy()
+
+    def text(self, column: int, clean: Callable[[str], str] = str.strip) -> NDArray[np.object_]:
+        """A column as text; "" where it is empty."""
+        texts, codes = self.distinct(column)
+        return np.array([clean(text) for text in texts], dtype=object)[codes]
+
+    def numbers(self, column: int, *, lenient: bool = False) -> NDArray[np.float64]:
+        """A column as numbers; NaN where it is empty or, if `lenient`, holds something else."""
+        values = self.columns[column]
+        if self.decimal_comma and not pc.any(pc.match_substring(values, ".")).as_py():
+            values = pc.replace_substring(values, ",", ".")
+        elif self.decimal_comma:
+            return self._parse_cells(column, lenient)
+        try:
+            return values.cast(pa.float64()).to_numpy()
+        except pa.ArrowException:
+            return self._parse_cells(column, lenient)
+
+    def finite_numbers(self, column: int) -> NDArray[np.float64]:
+        """A column in which every row must have a number."""
+        values = self.numbers(column)
+        if not (finite := np.isfinite(values)).all():
+            problem = "a number is missing; fill it in or delete the row"
+            raise self.error(problem, int(finite.argmin()), column)
+        return values
+
+    def matrix(self, columns: Sequence[int]) -> NDArray[np.float64]:
+        """Several columns of `numbers`, as (rows, columns)."""
+        matrix = np.empty((len(self), len(columns)))
+
+        def fill(start: int) -> None:
+            # A few columns at a time: one alone would touch a cache line for every number.
+            group = slice(start, start + _COLUMNS_AT_ONCE)
+            matrix[:, group] = np.array([self.numbers(column) for column in columns[group]]).T
+
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            list(pool.map(fill, range(0, len(columns), _COLUMNS_AT_ONCE)))
+        return matrix
+
+    def _parse_cells(self, column: int, lenient: bool) -> NDArray[np.float64]:
+        texts, codes = self.distinct(column)
+        decimal_comma = self.decimal_comma or cells.has_decimal_commas(texts)
+        values = np.full(len(texts), np.nan)
+        for code, text in enumerate(texts):
+            try:
+                values[code] = cells.parse_number(text, decimal_comma=decimal_comma)
+            except ValueError as error:
+                if not lenient:
+                    raise self.error(str(error), int(np.argmax(codes == code)), column) from None
+        return values[codes]
+
+
+def numeric_table(source: str, columns: Iterable[tuple[str, NDArray[np.float64]]]) -> Table:
+    """A table of named arrays of one length."""
+    names, arrays = zip(*columns, strict=True)
+    rows = np.arange(len(arrays[0])) + 1
+    return Table(source, names, [pa.chunked_array([array]) for array in arrays], rows)
+
+
+def check_size(source: str, rows: int, columns: int, most_cells: int = MAX_CELLS) -> None:
+    """Refuse a table that is past the limits, before memory is spent on it."""
+    if columns > MAX_COLUMNS or rows * columns > most_cells:
+        raise InputError(
+            f"{source}: {rows:,} rows of {columns:,} columns is past the limit of "
+            f"{most_cells:,} cells and {MAX_COLUMNS:,} columns; read a part of it"
+        )
+
+
+def is_parquet(path: Path) -> bool:
+    """Whether a file to be written is Parquet and not CSV. Any other suffix is refused."""
+    if not path.name.lower().endswith((".csv", ".csv.gz", ".parquet")):
+        raise InputError(f"{path}: the name must end in .csv, .csv.gz or .parquet")
+    return path.suffix.lower() == ".parquet"
+
+
+def open_csv(path: Path) -> IO[bytes]:
+    """Open a new CSV file, gzipped if its name says so. The same table gives the same bytes."""
+    if path.suffix.lower() == ".gz":
+        return cast(IO[bytes], gzip.GzipFile(path, "wb", compresslevel=2, mtime=0))
+    return path.open("wb")
+
+
+def write_table(
+    frame: "pd.DataFrame", path: str | os.PathLike[str], *, force: bool = False
+) -> None:
+    """Write a DataFrame as CSV or Parquet, by suffix. Its index is written if it has a name."""
+
+    def guarded(value: object) -> object:
+        return cells.guard_formula(value) if isinstance(value, str) else value
+
+    parquet = is_parquet(Path(path))
+    frame = frame.reset_index(drop=not any(frame.index.names))
+    with new_file(path, force=force) as draft:
+        if parquet:
+            frame.to_parquet(draft, index=False)
+            return
+        for name in frame.select_dtypes(exclude=["number", "bool"]):
+            frame[name] = frame[name].map(guarded)
+        with open_csv(draft) as file:
+            # With CRLF, a lone CR in a name is quoted too, so it cannot start a new row.
+            frame.rename(columns=guarded).to_csv(file, index=False, lineterminator="\r\n")

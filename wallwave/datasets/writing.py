@@ -1,0 +1,140 @@
+"""Writing scans, a block at a time, so that they read back exactly."""
+
+import csv
+import io
+import os
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+from pyarrow import csv as arrow_csv
+
+from simulator.errors import InputError, suggest
+from simulator.scans import Scans
+from wallwave.datasets.cells import guard_formula
+from wallwave.datasets.halves import numbered_aps
+from wallwave.datasets.layouts import MEAN_RSS_COLUMN, RSS_COLUMN
+from wallwave.datasets.tables import is_parquet, open_csv
+from wallwave.output import new_file
+
+Columns = list[tuple[str, NDArray]]
+
+_BLOCK_CELLS = 2_000_000
+# Parquet keeps a record of every row group in memory until the end, so there must be few.
+_ROW_GROUP_CELLS = 12_000_000
+_UJI_NOT_HEARD = 100.0
+
+
+def write_scans(
+    chunks: Scans | Iterable[Scans],
+    path: str | os.PathLike[str],
+    *,
+    layout: str = "wallwave",
+    force: bool = False,
+) -> None:
+    """Write scans, or a stream of chunks of them, as .csv, .csv.gz or .parquet.
+
+    `layout` is "wallwave", which keeps everything, or "uji", which numbers the APs as
+    UJIIndoorLoc does. An existing file is replaced only with `force`.
+    """
+    if layout not in _LAYOUTS:
+        raise InputError(f"there is no layout '{layout}'; {suggest(layout, _LAYOUTS)}")
+    parquet = is_parquet(Path(path))
+    with new_file(path, force=force) as draft:
+        blocks = _blocks([chunks] if isinstance(chunks, Scans) else chunks)
+        tables = (_to_arrow(_LAYOUTS[layout](block), parquet) for block in blocks)
+        if (first := next(tables, None)) is None:
+            raise InputError(f"there are no scans to write to {path}")
+        write = _write_parquet if parquet else _write_csv
+        write(draft, first.schema, chain([first], tables))
+
+
+def _blocks(chunks: Iterable[Scans]) -> Iterator[Scans]:
+    """The chunks, cut to a bounded size and checked to have the same columns."""
+    shapes = set()
+    for chunk in chunks:
+        optional = (chunk.floor, chunk.building, chunk.room, chunk.device, chunk.mean_rss)
+        shapes.add((*chunk.ap_names, chunk.positions.shape[1], *(a is None for a in optional)))
+        if len(shapes) > 1:
+            raise InputError("every chunk of scans must have the same APs and the same labels")
+        rows = _BLOCK_CELLS // (len(chunk.ap_names) + 1) + 1
+        for start in range(0, len(chunk), rows):
+            yield chunk.take(slice(start, start + rows))
+
+
+def _per_ap(template: str, names: Iterable[str], values: NDArray[np.float64] | None) -> Columns:
+    if values is None:
+        return []
+    columns = np.ascontiguousarray(values.T, dtype=np.float64)
+    return list(zip(map(template.format, names), columns, strict=True))
+
+
+def _own_columns(scans: Scans) -> Columns:
+    labels = {name: getattr(scans, name) for name in ("floor", "building", "room", "device")}
+    return [
+        *zip(("x_m", "y_m", "z_m"), scans.positions.T.astype(np.float64), strict=False),
+        *((name, values) for name, values in labels.items() if values is not None),
+        *_per_ap(RSS_COLUMN, scans.ap_names, scans.rss),
+        *_per_ap(MEAN_RSS_COLUMN, scans.ap_names, scans.mean_rss),
+    ]
+
+
+def _uji_columns(scans: Scans) -> Columns:
+    names = numbered_aps(len(scans.ap_names))
+    x_m, y_m, *z_m = scans.positions.T.astype(np.float64)
+    labels = {
+        "LONGITUDE": x_m,
+        "LATITUDE": y_m,
+        "FLOOR": scans.floor,
+        "BUILDINGID": scans.building,
+        "SPACEID": scans.room,
+        "RELATIVEPOSITION": None,
+        "USERID": None,
+        "PHONEID": scans.device,
+        "TIMESTAMP": None,
+        "ALTITUDE": z_m[0] if z_m else None,
+    }
+    unknown = np.zeros(len(scans), dtype=np.int64)
+    return [
+        *_per_ap("{}", names, np.where(np.isnan(scans.rss), _UJI_NOT_HEARD, scans.rss)),
+        *((name, unknown if values is None else values) for name, values in labels.items()),
+        *_per_ap(MEAN_RSS_COLUMN, names, scans.mean_rss),
+    ]
+
+
+_LAYOUTS: dict[str, Callable[[Scans], Columns]] = {"wallwave": _own_columns, "uji": _uji_columns}
+
+
+def _to_arrow(columns: Columns, parquet: bool) -> pa.Table:
+    def convert(values: NDArray) -> pa.Array:
+        if values.dtype.kind in "iuf":
+            return pa.array(values, from_pandas=not parquet)  # NaN becomes an empty cell.
+        texts = map(str, values)
+        return pa.array(list(texts if parquet else map(guard_formula, texts)), pa.string())
+
+    return pa.table([convert(values) for _, values in columns], [name for name, _ in columns])
+
+
+def _write_csv(path: Path, schema: pa.Schema, tables: Iterable[pa.Table]) -> None:
+    header = io.StringIO()
+    csv.writer(header).writerow(schema.names)  # Arrow would put quotes around every name.
+    with open_csv(path) as file:
+        file.write(header.getvalue().removesuffix("\r\n").encode() + b"\n")
+        for table in tables:
+            arrow_csv.write_csv(table, file, arrow_csv.WriteOptions(include_header=False))
+
+
+def _write_parquet(path: Path, schema: pa.Schema, tables: Iterable[pa.Table]) -> None:
+    with pq.ParquetWriter(path, schema, write_statistics=False) as writer:
+        group: list[pa.Table] = []
+        for table in tables:
+            group.append(table)
+            if sum(map(len, group)) * len(schema) >= _ROW_GROUP_CELLS or len(group) >= 100:
+                writer.write_table(pa.concat_tables(group))
+                group.clear()
+        if group:
+            writer.write_table(pa.concat_tables(group))
