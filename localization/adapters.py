@@ -86,7 +86,7 @@ class Foreign(Localizer):
 def _for_several_outputs(regressor: Any) -> Any:
     """The regressor itself, or one copy per coordinate if it predicts only one number."""
     last = regressor
-    while hasattr(last, "steps") or hasattr(last, "param_grid"):
+    while hasattr(last, "steps") or hasattr(last, "refit"):  # a pipeline, or a parameter search
         last = last[-1] if hasattr(last, "steps") else last.estimator
     if not type(last).__module__.startswith("sklearn.") or get_tags(last).target_tags.multi_output:
         return regressor

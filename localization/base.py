@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
+from sklearn.utils import Tags
 
 from localization.parameters import check_parameter
 
@@ -52,21 +53,24 @@ class Localizer(BaseEstimator):
         if not hears.any():
             cause = "no scan hears any AP" if len(scans) else "it has no scans"
             raise ValueError(f"the survey is empty: {cause}")
-        if not hears.all():
+        blind_places = places[~hears]
+        if len(blind_places):
             scans, places = scans[hears], places[hears]
         self.n_features_in_ = scans.shape[1]
-        self.n_blind_ = int((~hears).sum())
+        self.ap_names_ = _column_names(rss)
+        self.n_blind_ = len(blind_places)
         self.centre_ = places.mean(axis=0)
+        self.blind_fix_ = self._blind_fix(blind_places)
         self._fit(scans, places - self.centre_)
         return self
 
     def predict(self, rss: ArrayLike) -> Floats:
         """The position of each scan. One that hears nothing gets the survey's centre."""
         scans, hears = self._test_scans(rss)
-        positions = np.tile(self.centre_, (len(scans), 1))
+        positions = np.tile(self.blind_fix_, (len(scans), 1))
 
         def locate(rows: Ints) -> None:
-            positions[rows] += self._predict(scans[rows])
+            positions[rows] = self.centre_ + self._predict(scans[rows])
 
         chunks = self._chunks(np.flatnonzero(hears))
         if len(chunks) == 1:
@@ -88,6 +92,11 @@ class Localizer(BaseEstimator):
         stages = self._diagnostics(scans[hears], truth[hears] - self.centre_)
         return {"blind_survey_scans": self.n_blind_, **stages}
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.target_tags.multi_output = True
+        return tags
+
     def _fit(self, rss: Floats, positions: Floats) -> None:
         raise NotImplementedError
 
@@ -96,6 +105,10 @@ class Localizer(BaseEstimator):
 
     def _diagnostics(self, rss: Floats, positions: Floats) -> Diagnostics:
         return {}
+
+    def _blind_fix(self, blind_places: Floats) -> Floats:
+        """Where to put a scan that hears nothing, given where survey scans heard nothing."""
+        return self.centre_
 
     def _chunks(self, rows: Ints) -> list[Ints]:
         per_thread = -(-len(rows) // numba.config.NUMBA_NUM_THREADS)
@@ -111,6 +124,10 @@ class Localizer(BaseEstimator):
                 f"these scans have {scans.shape[1]} APs but the survey had {self.n_features_in_}; "
                 "give the survey's columns in the same order, with NaN for not heard"
             )
+        if self.ap_names_ and _column_names(rss) not in ([], self.ap_names_):
+            raise ValueError(
+                "these columns are not the survey's; select them as test[survey.columns]"
+            )
         return scans, hears
 
     def _truth(self, positions: ArrayLike, n_scans: int) -> Floats:
@@ -118,6 +135,10 @@ class Localizer(BaseEstimator):
         if truth.shape[1] != len(self.centre_):
             raise ValueError(f"positions need {len(self.centre_)} columns, as in the survey")
         return truth
+
+
+def _column_names(table: object) -> list[object]:
+    return list(getattr(table, "columns", []))
 
 
 def _checked_scans(rss: ArrayLike) -> tuple[Floats, Mask]:
@@ -128,14 +149,12 @@ def _checked_scans(rss: ArrayLike) -> tuple[Floats, Mask]:
             f"rss must have shape (scans, APs), not {scans.shape}; give a single scan as [scan]"
         )
     strongest_dbm = np.fmax.reduce(scans, axis=1)
-    weakest_dbm = np.fmin.reduce(scans, axis=None, initial=0)
-    if np.isinf(strongest_dbm).any() or np.isinf(weakest_dbm):
-        raise ValueError("rss holds infinite values; mark an AP that was not heard with NaN")
-    if (strongest_dbm >= 100).any():
-        raise ValueError(
-            f"rss holds {np.nanmax(strongest_dbm):g}, which is no reading in dBm; "
-            "mark an AP that was not heard with NaN"
-        )
+    for dbm in np.fmin.reduce(scans, None, initial=0), np.fmax.reduce(strongest_dbm, initial=0):
+        if not -999 < dbm < 100:
+            raise ValueError(
+                f"rss holds {dbm:g}, which is no reading in dBm; "
+                "mark an AP that was not heard with NaN"
+            )
     return scans, ~np.isnan(strongest_dbm)
 
 

@@ -31,11 +31,10 @@ class Clusters:
         matching: Matching,
         rng: np.random.Generator,
     ) -> None:
-        similarity = similarities(features[sample], heard[sample], features[sample], heard[sample])
-        set_preferences(similarity, gamma, rng)
+        similarity = similarity_matrix(features[sample], heard[sample], gamma, rng)
         self._apc = _propagate(similarity, damping)
         exemplars = sample[self._apc.rows]
-        to_exemplars = similarities(features, heard, features[exemplars], heard[exemplars])
+        to_exemplars = _similarities(features, heard, features[exemplars], heard[exemplars])[0]
         self.labels = to_exemplars.argmax(axis=1)
         self.labels[exemplars] = np.arange(len(exemplars))
         centres = group_means(features, self.labels) if matching == "mean" else features[exemplars]
@@ -49,22 +48,27 @@ class Clusters:
         return {"apc_iterations": self._apc.n_iterations, "converged": self._apc.converged}
 
 
-def similarities(features: Floats, heard: Mask, others: Floats, others_heard: Mask) -> Singles:
-    """Eq. 19: minus the squared distance over the number of shared APs; -inf if there are none."""
-    n_shared = heard.astype(np.float32) @ others_heard.T.astype(np.float32)
-    squares = squared_distances(features, others).astype(np.float32)
-    return np.divide(-squares, n_shared, out=np.full_like(squares, -np.inf), where=n_shared > 0)
-
-
-def set_preferences(similarity: Singles, gamma: float, rng: np.random.Generator) -> None:
-    """Write Eq. 20 on the diagonal, and make pairs that share no AP least similar, but finite."""
-    np.fill_diagonal(similarity, -np.inf)
-    # Identical fingerprints stay out too, or a survey of few distinct ones would prefer 0.
-    known = similarity[np.isfinite(similarity) & (similarity < -1e-12)]
+def similarity_matrix(
+    features: Floats, heard: Mask, gamma: float, rng: np.random.Generator
+) -> Singles:
+    """Eq. 19 between all RPs, with Eq. 20's preference on the diagonal."""
+    similarity, sharing = _similarities(features, heard, features, heard)
+    # Identical fingerprints stay out of the median, or a survey with many would prefer 0.
+    known = similarity[np.triu(sharing & (similarity < -1e-12), k=1)]
     median, least = (np.median(known), known.min()) if len(known) else (-1.0, -1.0)
-    np.maximum(similarity, 2 * min(least, gamma * median), out=similarity)
+    similarity[~sharing] = 2 * min(least, gamma * median)
     # Without jitter, identical fingerprints take turns as the exemplar for ever.
     np.fill_diagonal(similarity, gamma * median * (1 + 1e-2 * rng.random(len(similarity))))
+    return similarity
+
+
+def _similarities(
+    features: Floats, heard: Mask, others: Floats, others_heard: Mask
+) -> tuple[Singles, Mask]:
+    """Eq. 19, and which pairs share an AP. The rest come last, still in order of distance."""
+    n_shared = heard.astype(np.float32) @ others_heard.T.astype(np.float32)
+    squares = squared_distances(features, others).astype(np.float32)
+    return squares / -np.maximum(n_shared, 1e-6), n_shared > 0
 
 
 def _propagate(similarity: Singles, damping: float | None) -> Exemplars:

@@ -19,8 +19,8 @@ def fuzzy_c_means(
     points: Floats,
     centres: Floats,
     fuzziness: float,
-    tolerance: float = 1e-2,
-    most_iterations: int = 300,
+    tolerance: float,
+    most_iterations: int = 1000,
 ) -> FuzzyClusters:
     """Iterate from `centres` until none of their coordinates moves by `tolerance`."""
     # With these two columns, one product gives the squared distances and another the centres.

@@ -13,9 +13,14 @@ DEFAULT_BETA = 8
 
 def ftm(levels: Floats, beta: float) -> Floats:
     """Eq. 31 as printed: each AP against the fingerprint's weakest, for path-loss exponent beta."""
-    return np.exp((levels - levels.min(axis=1, keepdims=True)) * (np.log(10) / (10 * beta)))
+    return np.exp(_log_ratios(levels - levels.min(axis=1, keepdims=True), beta))
 
 
 def shifted_ftm(levels: Floats, beta: float) -> Floats:
     """FTM against the not-heard level, less 1, so that an AP that is not heard counts as 0."""
-    return np.expm1(levels * (np.log(10) / (10 * beta)))
+    return np.expm1(_log_ratios(levels, beta))
+
+
+def _log_ratios(differences_db: Floats, beta: float) -> Floats:
+    """Eq. 27, capped far beyond any real signal so that products of ratios stay finite."""
+    return np.minimum(differences_db * (np.log(10) / (10 * beta)), 100)

@@ -27,6 +27,12 @@ class Knn(SubareaMatcher):
     beta: Beta = 3
     weights: Literal["uniform", "distance"] = "uniform"
     average_scans: bool = False
+    blind_fix: Literal["centre", "dead-zone"] = "centre"
+
+    def _blind_fix(self, blind_places: Floats) -> Floats:
+        if self.blind_fix == "dead-zone" and len(blind_places):
+            return blind_places.mean(axis=0)
+        return self.centre_
 
     def _fit_matcher(self, radio_map: RadioMap, rss: Floats, positions: Floats) -> None:
         labels = self.rp_labels_

@@ -4,9 +4,12 @@ import warnings
 
 import numba
 import numpy as np
+from sklearn.utils.extmath import randomized_svd
 
 from localization.base import CollapseWarning, Floats
 from localization.geometry import squared_distances, squared_lengths
+
+_MOST_SOLVED_EXACTLY = 500
 
 
 class KernelPca:
@@ -27,11 +30,12 @@ class KernelPca:
         self._columns = np.ascontiguousarray(points.T) / self.sigma**2
         self._halves = squared_lengths(points) / (2 * self.sigma**2)
 
-    def __call__(self, scans: Floats) -> Floats:
-        exponents = _product(scans, self._columns)
+    def __call__(self, scans: Floats, bulk: bool = False) -> Floats:
+        """The components of `scans`. `bulk` is faster, but its last bits depend on the batch."""
+        exponents = _product(scans, self._columns, bulk)
         exponents -= self._halves
         exponents -= squared_lengths(scans)[:, None] / (2 * self.sigma**2)
-        return _product(np.exp(exponents, out=exponents), self._axes) - self._offset
+        return _product(np.exp(exponents, out=exponents), self._axes, bulk) - self._offset
 
 
 class Pca:
@@ -42,8 +46,8 @@ class Pca:
         self._axes = np.ascontiguousarray(_leading_eigenpairs(centred.T @ centred, n_components)[1])
         self._offset = points.mean(axis=0) @ self._axes
 
-    def __call__(self, scans: Floats) -> Floats:
-        return _product(scans, self._axes) - self._offset
+    def __call__(self, scans: Floats, bulk: bool = False) -> Floats:
+        return _product(scans, self._axes, bulk) - self._offset
 
 
 def _median_distance(squares: Floats) -> float:
@@ -58,7 +62,7 @@ def _warn_if_degenerate(kernel: Floats, squares: Floats, sigma: float) -> None:
         warnings.warn(
             f"the kernel is degenerate: at sigma {sigma:g} it finds "
             f"{'no two' if likeness_of_nearest < 0.01 else 'all'} RPs alike; "
-            f"try a sigma near {_median_distance(squares):.2g}",
+            f"try a sigma near {2 * _median_distance(squares):.2g}",
             CollapseWarning,
             stacklevel=2,
         )
@@ -66,14 +70,21 @@ def _warn_if_degenerate(kernel: Floats, squares: Floats, sigma: float) -> None:
 
 def _leading_eigenpairs(matrix: Floats, count: int) -> tuple[Floats, Floats]:
     """Up to `count` eigenvalues and vectors, largest first, less those that are only rounding."""
-    values, vectors = np.linalg.eigh(matrix)
-    values, vectors = np.maximum(values[::-1][:count], 1e-12), vectors[:, ::-1][:, :count]
+    if len(matrix) > max(_MOST_SOLVED_EXACTLY, 3 * count):
+        vectors, values, _ = randomized_svd(
+            matrix, count, n_oversamples=32, n_iter=1, random_state=0
+        )
+    else:
+        values, vectors = (part[..., ::-1][..., :count] for part in np.linalg.eigh(matrix))
+    values = np.maximum(values, 1e-12)
     n_real = max(int((values > max(1e-9 * values[0], 1e-12)).sum()), 1)
     return values[:n_real], vectors[:, :n_real]
 
 
-def _product(rows: Floats, matrix: Floats) -> Floats:
-    """`rows @ matrix`, but with each row's result the same in any batch, to the last bit."""
+def _product(rows: Floats, matrix: Floats, bulk: bool) -> Floats:
+    """`rows @ matrix`; unless in `bulk`, row by row, so that the batch cannot matter."""
+    if bulk:
+        return rows @ matrix
     out = np.zeros((len(rows), matrix.shape[1]))
     _add_product(np.ascontiguousarray(rows), matrix, out)
     return out

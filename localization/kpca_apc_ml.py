@@ -109,7 +109,7 @@ class KpcaApcMl(PartitionedLocalizer):
             self.projection_ = KernelPca(points[sample], count, self.sigma)
         elif self.features == "pca":
             self.projection_ = Pca(points, count)
-        fingerprints = self.projection_(points) if self.projection_ else points
+        fingerprints = self.projection_(points, bulk=True) if self.projection_ else points
         self.n_components_ = fingerprints.shape[1]
         if self.smoothing and self.smoothing_form == "blend":
             return smooth(

@@ -1,6 +1,7 @@
 """The radio map: what a survey heard at each reference point (RP)."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numba
 import numpy as np
@@ -27,32 +28,43 @@ class Scale:
 
 @dataclass(frozen=True)
 class RadioMap:
-    """Statistics of shape (RPs, APs), with the APs in the order of `scale.aps`."""
+    """A survey by RP. Its statistics are (RPs, APs), with the APs in the order of `scale.aps`."""
 
+    rss: Floats
     scale: Scale
     positions: Floats
     rp_of_scan: Ints
-    levels: Floats
-    """The mean level in dB, a scan that missed the AP counting as 0."""
-    hit_rate: Floats
-    """The share of the RP's scans that heard the AP."""
-    sd_db: Floats
-    """The standard deviation of the readings; 0 where there are fewer than two."""
 
     def __len__(self) -> int:
         return len(self.positions)
 
+    @cached_property
+    def levels(self) -> Floats:
+        """The mean level in dB, a scan that missed the AP counting as 0."""
+        return self._totals[1] / np.bincount(self.rp_of_scan)[:, None]
+
+    @cached_property
+    def hit_rate(self) -> Floats:
+        """The share of the RP's scans that heard the AP."""
+        return self._totals[0] / np.bincount(self.rp_of_scan)[:, None]
+
+    @cached_property
+    def sd_db(self) -> Floats:
+        """The standard deviation of the readings; 0 where there are fewer than two."""
+        hits, sums, squares = self._totals
+        variance = (squares - sums**2 / np.maximum(hits, 1)) / np.maximum(hits - 1, 1)
+        return np.sqrt(np.maximum(variance, 0))
+
+    @cached_property
+    def _totals(self) -> Floats:
+        totals = np.zeros((3, len(self), len(self.scale.aps)))
+        _add_up(self.rss, self.rp_of_scan, self.scale.aps, self.scale.not_heard_dbm, totals)
+        return totals
+
 
 def build_radio_map(rss: Floats, positions: Floats, not_heard_dbm: float | None = None) -> RadioMap:
-    """Average the scans of each position. Not heard defaults to 1 dB below the weakest reading."""
-    rp_positions, rp_of_scan = reference_points(positions)
-    scale = survey_scale(rss, not_heard_dbm)
-    hits, sums, squares = totals = np.zeros((3, len(rp_positions), len(scale.aps)))
-    _add_up(rss, rp_of_scan, scale.aps, scale.not_heard_dbm, totals)
-    variance = (squares - sums**2 / np.maximum(hits, 1)) / np.maximum(hits - 1, 1)
-    n_scans = np.bincount(rp_of_scan)[:, None]
-    sd_db = np.sqrt(np.maximum(variance, 0))
-    return RadioMap(scale, rp_positions, rp_of_scan, sums / n_scans, hits / n_scans, sd_db)
+    """Group the scans by position. Not heard defaults to 1 dB below the weakest reading."""
+    return RadioMap(rss, survey_scale(rss, not_heard_dbm), *reference_points(positions))
 
 
 def reference_points(positions: Floats) -> tuple[Floats, Ints]:

@@ -27,6 +27,7 @@ _FCM_RDFL_PAPER = {
     "not_heard_dbm": -100,
     "n_subareas": 14,
     "fuzziness": 2,
+    "tolerance": 1e-4,
     "subareas_searched": 1,
     "subarea_matching": "euclidean",
     "strongest_aps": 0,

@@ -5,22 +5,17 @@ only for the APs that it hears. Each query is summed alone and in a fixed order:
 product's, its answer does not depend on its batch, even in the last bit.
 """
 
-from typing import Literal
+from typing import Literal, get_args
 
 import numba
 import numpy as np
+from numpy.typing import NDArray
 
 from localization.base import Floats, Ints, Mask
 
+Slots = NDArray[np.uint64]
 Metric = Literal["euclidean", "cosine", "dot", "manhattan", "sorensen"]
 _EUCLIDEAN, _COSINE, _DOT, _MANHATTAN, _SORENSEN = range(5)
-_CODES = {
-    "euclidean": _EUCLIDEAN,
-    "cosine": _COSINE,
-    "dot": _DOT,
-    "manhattan": _MANHATTAN,
-    "sorensen": _SORENSEN,
-}
 
 
 class Index:
@@ -40,14 +35,15 @@ class Index:
     ) -> None:
         n_rows, n_features = fingerprints.shape
         labels = np.zeros(n_rows, dtype=np.int64) if labels is None else labels
-        self._metric = _CODES[metric]
+        self._metric = get_args(Metric).index(metric)
         self._rows = np.argsort(labels, kind="stable")
-        self._starts = np.append(0, np.cumsum(np.bincount(labels)))
+        # Slots are unsigned, which frees the loops over them of index checks and lets in SIMD.
+        self._starts = np.append(0, np.cumsum(np.bincount(labels))).astype(np.uint64)
         shape = (len(self._starts) - 1, n_features)
         self._kept = np.ones(shape, dtype=bool) if kept is None else np.ascontiguousarray(kept)
         self._columns = np.zeros((n_features, n_rows))
         self._sizes = np.zeros(n_rows)
-        self._spans = np.zeros((*shape, 2), dtype=np.int64)
+        self._spans = np.zeros((*shape, 2), dtype=np.uint64)
         _lay_out(np.ascontiguousarray(fingerprints), *self._layout())
 
     def nearest(self, queries: Floats, k: int, groups: Ints | None = None) -> tuple[Ints, Floats]:
@@ -73,11 +69,11 @@ def _lay_out(
     fingerprints: Floats,
     metric: int,
     rows: Ints,
-    starts: Ints,
+    starts: Slots,
     kept: Mask,
     columns: Floats,
     sizes: Floats,
-    spans: Ints,
+    spans: Slots,
 ) -> None:
     """Store by feature, noting the span of slots in which each is non-zero in each group."""
     for group in range(len(kept)):
@@ -102,33 +98,38 @@ def _search(
     best_costs: Floats,
     metric: int,
     rows: Ints,
-    starts: Ints,
+    starts: Slots,
     kept: Mask,
     columns: Floats,
     sizes: Floats,
-    spans: Ints,
+    spans: Slots,
 ) -> None:
+    # `borrowed` is a fingerprint's size on the features that only other searched groups keep.
     overlaps, borrowed = np.zeros(len(rows)), np.zeros(len(rows))
     features = np.empty(len(columns), dtype=np.int64)
     for scan in range(len(queries)):
-        query = queries[scan]
         n_features = _features_in_use(kept, groups[scan], features)
         query_size = 0.0
         for i in range(n_features):
-            query_size += _size(query[features[i]], metric)
-        for group in groups[scan]:
+            query_size += _size(queries[scan, features[i]], metric)
+        for choice in range(groups.shape[1]):
+            group = groups[scan, choice]
             for i in range(n_features):
                 feature = features[i]
+                value = queries[scan, feature]
                 first, last = spans[group, feature, 0], spans[group, feature, 1]
-                if query[feature] != 0:
-                    column = columns[feature][first:last]
-                    _add_overlap(overlaps[first:last], column, query[feature], metric)
+                if value != 0:
+                    for slot in range(first, last):
+                        overlaps[slot] += _overlap(value, columns[feature, slot], metric)
                 if not kept[group, feature]:
                     for slot in range(first, last):
                         borrowed[slot] += _size(columns[feature, slot], metric)
-            own = slice(starts[group], starts[group + 1])
-            _into_costs(overlaps[own], borrowed[own], sizes[own], query_size, metric)
-            _keep_best(overlaps[own], rows[own], best_rows[scan], best_costs[scan])
+            start, end = starts[group], starts[group + 1]
+            for slot in range(start, end):
+                size = sizes[slot] + borrowed[slot]
+                overlaps[slot] = _cost(overlaps[slot], query_size, size, metric)
+                borrowed[slot] = 0
+            _keep_best(overlaps[start:end], rows[start:end], best_rows[scan], best_costs[scan])
 
 
 @numba.njit(nogil=True, cache=True)
@@ -149,25 +150,19 @@ def _size(value: float, metric: int) -> float:
 
 
 @numba.njit(nogil=True, cache=True)
-def _add_overlap(overlaps: Floats, column: Floats, value: float, metric: int) -> None:
-    for i in range(len(column)):
-        overlaps[i] += min(value, column[i]) if metric >= _MANHATTAN else value * column[i]
+def _overlap(first: float, second: float, metric: int) -> float:
+    return min(first, second) if metric >= _MANHATTAN else first * second
 
 
 @numba.njit(nogil=True, cache=True, error_model="numpy")
-def _into_costs(
-    overlaps: Floats, borrowed: Floats, sizes: Floats, query_size: float, metric: int
-) -> None:
-    """Turn overlaps into costs, in place. `borrowed` is the size on other groups' features."""
-    for i in range(len(overlaps)):
-        size = sizes[i] + borrowed[i]
-        borrowed[i] = 0
-        if metric == _COSINE:
-            overlaps[i] = max(1 - overlaps[i] / np.sqrt(query_size * size + 1e-300), 0.0)
-        elif metric == _SORENSEN:
-            overlaps[i] = max(1 - 2 * overlaps[i] / (query_size + size + 1e-300), 0.0)
-        elif metric != _DOT:
-            overlaps[i] = max(query_size + size - 2 * overlaps[i], 0.0)
+def _cost(overlap: float, query_size: float, size: float, metric: int) -> float:
+    if metric == _DOT:
+        return overlap
+    if metric == _COSINE:
+        return max(1 - overlap / np.sqrt(query_size * size + 1e-300), 0.0)
+    if metric == _SORENSEN:
+        return max(1 - 2 * overlap / (query_size + size + 1e-300), 0.0)
+    return max(query_size + size - 2 * overlap, 0.0)
 
 
 @numba.njit(nogil=True, cache=True)

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from localization.base import Diagnostics, Floats, Ints, Mask, estimator
-from localization.parameters import Count, Natural, NotHeardDbm, Seed
+from localization.parameters import Count, Natural, NotHeardDbm, Positive, Seed
 from localization.partitioned import PartitionedLocalizer
 from localization.radio_map import RadioMap, build_radio_map
 from localization.selection import select_per_subarea, warn_of_deaf_rps
@@ -26,6 +26,7 @@ class SubareaMatcher(PartitionedLocalizer):
     subareas: bool = False
     n_subareas: Count | None = None
     fuzziness: Annotated[float, Field(ge=1.01, le=10)] | None = None
+    tolerance: Positive = 0.01
     subareas_searched: Count = 3
     subarea_matching: Matching = "cosine"
     select_aps: bool = False
@@ -47,7 +48,12 @@ class SubareaMatcher(PartitionedLocalizer):
         self.subareas_ = self.rp_labels_ = None
         if self.subareas:
             self.subareas_ = Subareas(
-                radio_map, self.n_subareas, self.fuzziness, self.subarea_matching, rng
+                radio_map,
+                self.n_subareas,
+                self.fuzziness,
+                self.tolerance,
+                self.subarea_matching,
+                rng,
             )
             self.rp_labels_ = self.subareas_.labels
         self.kept_aps_ = self._select(radio_map, rng)

@@ -29,6 +29,7 @@ class Subareas:
         radio_map: RadioMap,
         count: int | None,
         fuzziness: float | None,
+        tolerance: float,
         matching: Matching,
         rng: np.random.Generator,
     ) -> None:
@@ -37,7 +38,7 @@ class Subareas:
         table = np.hstack([radio_map.positions, radio_map.levels])
         points = _MinMax(table)(table)
         sample = points[landmarks(len(points), max(2500, _LANDMARKS_PER_SUBAREA * count), rng)]
-        self._divide(sample, seed_centres(sample, count, rng), fuzziness)
+        self._divide(sample, seed_centres(sample, count, rng), fuzziness, tolerance)
 
         # Eq. 16: the largest membership is that of the nearest centre.
         nearest = squared_distances(points, self._fcm.centres).argmin(axis=1)
@@ -62,10 +63,12 @@ class Subareas:
             "converged": self._fcm.converged,
         }
 
-    def _divide(self, points: Floats, start: Floats, fuzziness: float | None) -> None:
+    def _divide(
+        self, points: Floats, start: Floats, fuzziness: float | None, tolerance: float
+    ) -> None:
         """Run FCM. Centres merge as dimensions grow, unless the fuzziness comes down."""
-        for self._fuzziness in (fuzziness,) if fuzziness else _FUZZINESS_LADDER:
-            self._fcm = fuzzy_c_means(points, start, self._fuzziness)
+        for trial in (fuzziness,) if fuzziness else _FUZZINESS_LADDER:
+            self._fuzziness, self._fcm = trial, fuzzy_c_means(points, start, trial, tolerance)
             self._n_distinct = _count_distinct(self._fcm.centres, points)
             if self._n_distinct == len(start):
                 return
