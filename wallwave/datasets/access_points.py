@@ -6,12 +6,14 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from wallwave.datasets.cells import name_key
+from wallwave.datasets.cells import name_key, spelling_key
 from wallwave.datasets.markers import USUAL_MARKERS
 from wallwave.datasets.tables import Table
 
 _MAC = r"[0-9a-f]{2}(?:[:._-]?[0-9a-f]{2}){5}"
-_AP_NAME = re.compile(rf"{_MAC}|(w?ap|mac|bssid|beacon|router|wifi|rssi?)[ _#-]*\d+", re.IGNORECASE)
+_AP_NAME = re.compile(
+    rf"{_MAC}|(w?ap|mac|b?ssid|beacon|router|wifi|rssi?)[ _#-]*\d+", re.IGNORECASE
+)
 # A label may hold numbers that pass for dBm (a heading of -90, a magnetic field of -40 uT).
 _LABEL_WORD = re.compile(
     r"id|index|unnamed|no|number|count|scan|sample|point|label|user|time\w*|date\w*|comments?"
@@ -25,7 +27,7 @@ _READINGS_DBM = (-130, -10)
 
 def ap_key(name: str) -> str:
     """What the spellings of one AP's name share: any letter case, any separators in a MAC."""
-    folded = name.strip().casefold()
+    folded = spelling_key(name)
     return name_key(folded) if re.fullmatch(_MAC, folded) else folded
 
 
@@ -48,7 +50,8 @@ def find_ap_columns(table: Table, candidates: Iterable[int]) -> list[int]:
 
 def _is_label(name: str) -> bool:
     words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
-    return not name or ("ap" not in words and any(map(_LABEL_WORD.fullmatch, words)))
+    names_an_ap = "ap" in words or re.search(_MAC, name.casefold())
+    return not name or (not names_an_ap and any(map(_LABEL_WORD.fullmatch, words)))
 
 
 def _is_scalar(table: Table, column: int) -> bool:

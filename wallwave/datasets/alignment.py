@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from simulator.errors import InputError
 from simulator.scans import Scans
 from wallwave.datasets.access_points import ap_key
+from wallwave.datasets.cells import spelling_key
 from wallwave.datasets.layouts import list_names
 from wallwave.datasets.options import MeasuredScans
 from wallwave.datasets.positions import project
@@ -20,7 +21,7 @@ def align(train: Scans, test: Scans) -> tuple[Scans, Scans]:
     APs that only the test hears are dropped. Both get a z column if there is more than one height
     between them.
     """
-    test = _with_aps_of(train, test)
+    test = _with_spelling_of(train, _with_aps_of(train, test))
     train_xy_m, test_xy_m = train.positions[:, :2], _plane_in_frame_of(train, test)
     train_z_m, test_z_m = _heights_m(train, test), _heights_m(test, train)
     known_m = [z_m for z_m in (train_z_m, test_z_m) if z_m is not None]
@@ -84,6 +85,19 @@ def _with_aps_of(train: Scans, test: Scans) -> Scans:
                 notes.append(f"Not heard: also {marker:g}, as in the survey.")
     mean_rss = None if test.mean_rss is None else reordered(test.mean_rss)
     return replace(test, rss=rss, mean_rss=mean_rss, ap_names=train.ap_names, notes=tuple(notes))
+
+
+def _with_spelling_of(train: Scans, test: Scans) -> Scans:
+    """Make the test's "LAB" the survey's "Lab", so that hit rates count it."""
+    for role in ("building", "room"):
+        known, labels = getattr(train, role), getattr(test, role)
+        if known is not None and labels is not None:
+            spellings = {spelling_key(str(label)): label for label in sorted(set(known), key=str)}
+            new = set(labels) - set(known)
+            respelt = {label: spellings.get(spelling_key(str(label)), label) for label in new}
+            labels = np.array([respelt.get(label, label) for label in labels], dtype=object)
+            test = replace(test, **{role: labels})
+    return test
 
 
 def _plane_in_frame_of(train: Scans, test: Scans) -> NDArray[np.float64]:

@@ -9,8 +9,7 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _MISSING = {"", "-", "--", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"}
 _DASHES = str.maketrans("−–\u2014", "---")
 _UNIT = re.compile(r"(?<=\d)\s*(dbm|db|m|°)$")
-_COMMA_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}([, '\u2019]\d{3})+(\.\d+)?")
-_POINT_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}([. '\u2019]\d{3})+(,\d+)?")
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}([,. '\u2019])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _COMMA_DECIMAL = re.compile(r"[+−-]?[\d.]*,\d+([eE][+-]?\d+)?")
 
@@ -25,9 +24,14 @@ def unguard_formula(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
+def spelling_key(text: str) -> str:
+    """What stays the same when a label is typed in another letter case, width or spacing."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
 def name_key(name: str) -> str:
     """A column's name without its letter case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+    return re.sub(r"[\W_]+", "", spelling_key(name))
 
 
 def shown(text: str) -> str:
@@ -45,8 +49,8 @@ def has_decimal_commas(cells: Iterable[str], *, likely: bool = False) -> bool:
 
 def parse_number(cell: str, *, decimal_comma: bool) -> float:
     """The number in a cell; NaN if there is none. A ValueError says why it cannot be read."""
-    text = unicodedata.normalize("NFKC", cell).translate(_DASHES).casefold()
-    text = _UNIT.sub("", text.strip().removeprefix("'"))
+    text = spelling_key(cell).translate(_DASHES)
+    text = _UNIT.sub("", text.removeprefix("'"))
     if text in _MISSING:
         return math.nan
     if _EITHER_WAY.fullmatch(text):
@@ -55,10 +59,8 @@ def parse_number(cell: str, *, decimal_comma: bool) -> float:
                 f"the mark in {shown(cell)} could set off thousands or decimals; save the file "
                 "with decimal points and without thousands separators"
             )
-    elif _COMMA_THOUSANDS.fullmatch(text):
-        text = re.sub(r"[, '\u2019]", "", text)
-    elif _POINT_THOUSANDS.fullmatch(text):
-        text = re.sub(r"[. '\u2019]", "", text)
+    elif grouped := _THOUSANDS.fullmatch(text):
+        text = text.replace(grouped[1], "")
     try:
         return float(text.replace(",", ".").replace("_", "?"))  # float() would take 1_2 as 12
     except ValueError:

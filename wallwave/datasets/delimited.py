@@ -6,7 +6,7 @@ import io
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from typing import TextIO
 
@@ -30,7 +30,7 @@ def read_delimited(path: Path, expected: Collection[str], has_header: bool) -> T
     """Read the head in Python, to learn how the file is laid out, and the body with Arrow."""
     _check_bytes(path)
     lines = _first_lines(path)
-    delimiter = max(_DELIMITERS, key=lambda delimiter: _agreeing_rows(lines, delimiter))
+    delimiter = _find_delimiter(lines, expected)
     head = _split(path, lines, delimiter)
     start = rows.find_header(str(path), head, expected)
     if has_header:
@@ -43,11 +43,10 @@ def read_delimited(path: Path, expected: Collection[str], has_header: bool) -> T
         table = _read_irregular(path, delimiter, header, skip)
     check_size(str(path), len(table), len(header))
     sample = {cell for line, cells in head if line > skip for cell in cells}
-    return replace(
-        rows.without_filler(table),
-        is_text=True,
-        decimal_comma=has_decimal_commas(sample, likely=delimiter == ";"),
-        notes=rows.title_notes(head[:start] if has_header else []),
+    decimal_comma = has_decimal_commas(sample, likely=delimiter == ";")
+    notes = rows.title_notes(head[:start] if has_header else [])
+    return rows.without_filler(
+        replace(table, is_text=True, decimal_comma=decimal_comma, notes=notes)
     )
 
 
@@ -78,6 +77,14 @@ def _first_lines(path: Path) -> list[str]:
                 raise InputError(f"{path} is not a table of UTF-8 text; save it as 'CSV UTF-8'")
             lines.append(line)
     return lines
+
+
+def _find_delimiter(lines: Sequence[str], expected: Collection[str]) -> str:
+    """The delimiter that sets off `expected` names, or else the one that makes the rows agree."""
+    for line, delimiter in product(lines, _DELIMITERS):
+        if delimiter in line and rows.count_expected(line.split(delimiter), expected) > 1:
+            return delimiter
+    return max(_DELIMITERS, key=lambda delimiter: _agreeing_rows(lines, delimiter))
 
 
 def _agreeing_rows(lines: Sequence[str], delimiter: str) -> int:
@@ -136,15 +143,18 @@ def _read_irregular(path: Path, delimiter: str, header: Sequence[str], skip: int
     with _open_text(path) as file:
         split = _split(path, file, delimiter, strict=True)
     width = max((at + 1 for at, name in enumerate(header) if name.strip()), default=len(header))
-    body = []
-    for line, cells in split:
-        if line <= skip or not rows.filled(cells):
-            continue
-        if len(cells) >= width and not rows.filled(cells[len(header) :]):
-            body.append((line, cells))
-        elif not cells[0].startswith("#"):
+    body = [
+        (line, cells)
+        for line, cells in split
+        if line > skip and rows.filled(cells) and (len(cells) >= width or cells[0][:1] != "#")
+    ]
+    # One row with a spare cell at its end has slipped; where all have one, it is just a habit.
+    alike = len({len(cells) for _, cells in body}) == 1
+    for line, cells in body:
+        fits = alike and len(cells) >= width and not rows.filled(cells[len(header) :])
+        if len(cells) != len(header) and not fits:
             raise InputError(
-                f"{path}, line {line}: {len(cells)} cell(s) where the table has {width} columns; "
+                f"{path}, line {line}: {len(cells)} cell(s) where the table has {len(header)}; "
                 f"delete the line, or look for a missing or extra {delimiter!r} in it"
             )
     return rows.table_from_rows(str(path), header, body)

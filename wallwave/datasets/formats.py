@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from simulator.errors import InputError, suggest
+from wallwave.datasets.cells import name_key
 from wallwave.datasets.delimited import read_delimited
 from wallwave.datasets.tables import Table, check_size
 
@@ -30,6 +31,7 @@ def read_table(
     """
     path = Path(path)
     suffix = path.suffix.lower()
+    expected = {name_key(name) for name in expected}
     if suffix in _OTHER_FORMATS:
         raise InputError(f"{path}: {suffix} files are not read; give a CSV, xlsx or Parquet file")
     if suffix in (".parquet", ".pq"):

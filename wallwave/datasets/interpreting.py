@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from simulator.errors import InputError
 from wallwave.datasets import layouts, positions
 from wallwave.datasets.access_points import ap_key, find_ap_columns
-from wallwave.datasets.cells import name_key, shown
+from wallwave.datasets.cells import name_key, shown, spelling_key
 from wallwave.datasets.layouts import Layout, list_names
 from wallwave.datasets.markers import blank_markers
 from wallwave.datasets.options import MeasuredScans, Options
@@ -24,10 +24,15 @@ def interpret(table: Table, layout: Layout, options: Options) -> MeasuredScans:
     """The scans in a table that has one column per AP or one row per reading."""
     ignored = set(layouts.pick_columns(table, options.ignore))
     aps = _stated_aps(table, layout, options)
-    roles = layouts.find_roles(table, options, ignored | set(aps))
+    roles = layouts.find_roles(table, options, ignored, aps)
     means = layouts.matching(table, layouts.MEAN_RSS_PATTERN)
     unclaimed = sorted(set(range(len(table.names))).difference(ignored, roles.values(), means))
     if "rss" in roles:
+        if not options.ap and len(find_ap_columns(table, unclaimed)) > 1:
+            raise table.error(
+                "it could have one row per reading or one column per AP; give --ap and --rss "
+                "for the first, or --ap-columns for the second"
+            )
         aps = {roles["rss"]: ""}
     elif aps:
         aps = {column: aps[column] for column in unclaimed if column in aps}
@@ -42,7 +47,7 @@ def interpret(table: Table, layout: Layout, options: Options) -> MeasuredScans:
     scans = MeasuredScans(rss, ap_names=tuple(aps.values()), guessed_markers=guessed, **where)
     scans = replace(scans, **labels)
     if "rss" in roles:
-        scans = _gather(table, roles, scans, [*scans.positions.T, *labels.values()], notes)
+        scans = _gather(table, roles, scans, notes)
     else:
         scans = replace(scans, mean_rss=_read_means(table, means, scans.ap_names))
         notes.append(f"{len(aps):,} APs: {list_names(scans.ap_names)}.")
@@ -85,15 +90,19 @@ def _describe_roles(table: Table, layout: Layout, roles: dict[str, int]) -> str:
 
 
 def _read_labels(table: Table, layout: Layout, roles: dict[str, int]) -> dict[str, Any]:
+    spellings: dict[str, str] = {}
+
     def tidy(label: str) -> str:
         # A column that has been through floating point says 2.0 where another file says 2.
-        return re.sub(r"^(\d+)[.,]0+$", r"\1", label.strip())
+        label = re.sub(r"^(\d+)[.,]0+$", r"\1", " ".join(label.split()))
+        return spellings.setdefault(spelling_key(label), label)
 
     labels: dict[str, Any] = {}
     if "floor" in roles:
         labels["floor"] = positions.read_floors(table, roles["floor"])
     for role in ("building", "room", "device"):
         if role in roles:
+            spellings.clear()
             labels[role] = table.text(roles[role], str if layout is layouts.OWN else tidy)
             # UJIIndoorLoc fills these columns with 0 where it does not know.
             if layout is layouts.UJI and role != "building" and (labels[role] == "0").all():
@@ -178,9 +187,10 @@ def _gather(
     table: Table,
     roles: dict[str, int],
     readings: MeasuredScans,
-    place: list[NDArray],
     notes: list[str],
 ) -> MeasuredScans:
+    labels = (readings.floor, readings.building, readings.device)
+    place = [*readings.positions.T, *(label for label in labels if label is not None)]
     gathered = pivot(table, roles, readings.rss[:, 0], place)
     notes.append(gathered.note)
     return replace(readings.take(gathered.first_rows), rss=gathered.rss, ap_names=gathered.ap_names)

@@ -1,7 +1,7 @@
 """Known layouts, and which column of a table plays which role."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
@@ -115,22 +115,22 @@ def pick_columns(table: Table, patterns: Sequence[str]) -> list[int]:
     return sorted(picked)
 
 
-def find_roles(table: Table, options: Options, reserved: set[int]) -> dict[str, int]:
+def find_roles(
+    table: Table, options: Options, ignored: set[int], aps: Collection[int]
+) -> dict[str, int]:
     """Each role's column: the one the user named, or else one with a usual name."""
     roles = {role: table.require(name) for role in ROLE_NAMES if (name := getattr(options, role))}
     if len(set(roles.values())) < len(roles):
         raise table.error("one column is named for two roles; name each column once")
-    keys = [split_unit(name)[0] for name in table.names]
+    free: dict[str, list[int]] = {}
+    for column in sorted(set(range(len(table.names))).difference(ignored, aps, roles.values())):
+        free.setdefault(split_unit(table.names[column])[0], []).append(column)
     for role, names in ROLE_NAMES.items():
-        if role in roles or (role in ("rss", "scan") and "ap" not in roles):
-            continue
-        taken = reserved.union(roles.values())
-        free = {key: column for column, key in enumerate(keys) if column not in taken}
-        if role == "z" and "floor" in roles:
-            free.pop("height", None)  # That of the phone above its floor.
-        if (key := next((key for key in map(name_key, names) if key in free), None)) is not None:
-            roles[role] = free[key]
-            table.find(table.names[free[key]])  # Refuses a repeated name.
+        key = next((key for key in map(name_key, names) if key in free), None)
+        if key is not None and role not in roles and _may_take(role, key, roles, bool(aps)):
+            roles[role], *others = free.pop(key)
+            if others:
+                raise table.repeated(roles[role], others[0])
     if "x" not in roles or "y" not in roles:
         raise table.error(
             f"no columns for the position among {list_names(table.names)}; name them with --x "
@@ -141,6 +141,14 @@ def find_roles(table: Table, options: Options, reserved: set[int]) -> dict[str, 
             raise table.error("a table with one row per reading needs both --ap and --rss")
         roles = {role: column for role, column in roles.items() if role not in ("ap", "scan")}
     return roles
+
+
+def _may_take(role: str, key: str, roles: dict[str, int], has_ap_columns: bool) -> bool:
+    if role == "ap":
+        return not has_ap_columns
+    if role in ("rss", "scan"):
+        return "ap" in roles
+    return key != "height" or "floor" not in roles  # Beside a floor, it is the phone's height.
 
 
 def list_names(names: Sequence[str]) -> str:

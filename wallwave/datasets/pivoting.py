@@ -26,13 +26,16 @@ def pivot(
 ) -> Pivot:
     """Gather the readings into scans. Rows of one scan agree in every array of `place`."""
     aps, ap_names = _number_aps(table, roles["ap"], readings)
+    if not ap_names:
+        raise table.error("it names no AP; check --ap", column=roles["ap"])
     scans, rule = _number_scans(table, roles, aps, _groups(*place))
     first_rows = np.unique(scans, return_index=True)[1]
     check_size(table.source, len(first_rows), len(ap_names))
     rss = np.full((len(first_rows), len(ap_names)), np.nan)
     rows = np.flatnonzero(~np.isnan(readings))
     rss[scans[rows], aps[rows]] = readings[rows]
-    for row in rows[rss[scans[rows], aps[rows]] != readings[rows]][:1]:
+    if len(overwritten := rows[rss[scans[rows], aps[rows]] != readings[rows]]):
+        row = overwritten[0]
         again = np.flatnonzero((scans == scans[row]) & (aps == aps[row]))[-1]
         raise table.error(
             f"{shown(ap_names[aps[row]])} has another reading in the same scan, on "
@@ -60,8 +63,8 @@ def _number_aps(
         names.setdefault(ap_key(text), text.strip())
     numbers = {key: number for number, key in enumerate(names)}
     aps = np.array([numbers.get(ap_key(text), -1) for text in texts])[codes]
-    for row in np.flatnonzero((aps < 0) & ~np.isnan(readings))[:1]:
-        raise table.error("the reading has no AP; fill it in or delete the row", row, column)
+    nameless = (aps < 0) & ~np.isnan(readings)
+    table.refuse_any(nameless, "the reading has no AP; fill it in or delete the row", column)
     return aps, tuple(names.values())
 
 
@@ -73,8 +76,7 @@ def _number_scans(
 
     if "scan" in roles:
         labels = table.text(roles["scan"])
-        for row in np.flatnonzero(labels == "")[:1]:
-            raise table.error("it is empty; fill it in on every row", row, roles["scan"])
+        table.refuse_any(labels == "", "it is empty; fill it in on every row", roles["scan"])
         scans = _groups(places, labels)
         # Some apps stamp each reading, not each scan, with a time of its own.
         if not splits_every_scan(scans) or splits_every_scan(places):
@@ -82,10 +84,9 @@ def _number_scans(
     # Without labels, the n-th readings at a place belong together only if none is missing.
     series = pd.Series(places).groupby([places, aps])
     repeats = series.transform("size")
-    for row in np.flatnonzero(repeats != repeats.groupby(places).transform("max"))[:1]:
-        raise table.error(
-            "this position was scanned several times, and nothing says which scan the reading "
-            "belongs to; name a column that numbers the scans with --scan",
-            row,
-        )
+    table.refuse_any(
+        (repeats != repeats.groupby(places).transform("max")).to_numpy(),
+        "this position was scanned several times, and nothing says which scan the reading "
+        "belongs to; name a column that numbers the scans with --scan",
+    )
     return _groups(places, series.cumcount().to_numpy()), "position and order"

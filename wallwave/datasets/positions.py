@@ -44,10 +44,9 @@ def read_plane(table: Table, x: int, y: int, stated: str | None) -> Plane:
     if unit not in _DEGREES:
         scales = [_scale(table, x, unit), _scale(table, y, stated or y_unit or unit)]
         return Plane(values * scales, unit, f"Positions are in {unit}.")
-    for row in np.flatnonzero(~_on_the_globe(degrees))[:1]:
-        raise table.error("this is no longitude and latitude; check --x, --y and --unit", row)
-    for row in np.flatnonzero((np.abs(degrees - np.median(degrees, axis=0)) > 1).any(axis=1))[:1]:
-        raise table.error("it is over a degree from the other rows; keep one site per file", row)
+    table.refuse_any(~_on_the_globe(degrees), "these are not degrees; check --x, --y and --unit")
+    strays = np.abs(degrees - np.median(degrees, axis=0)).max(axis=1) > 1
+    table.refuse_any(strays, "it is over a degree from the other rows; keep one site per file")
     # A round origin, so that the files of one site nearly always share it even without `align`.
     longitude, latitude = np.median(degrees, axis=0).round(1).tolist()
     note = f"Degrees became metres east and north of longitude {longitude}, latitude {latitude}."
@@ -98,8 +97,7 @@ def project(degrees: NDArray[np.float64], origin: tuple[float, float]) -> NDArra
 
 def _coordinates(table: Table, column: int) -> NDArray[np.float64]:
     values = table.finite_numbers(column)
-    for row in np.flatnonzero(np.abs(values) > _FARTHEST_M)[:1]:
-        raise table.error(f"{values[row]:g} is too large for a position; correct it", row, column)
+    table.refuse_any(np.abs(values) > _FARTHEST_M, "it is too large for a position", column)
     return values
 
 

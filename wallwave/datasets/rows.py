@@ -16,6 +16,7 @@ Row = tuple[int, Sequence[str]]
 
 HEAD_ROWS = 100
 """The header is looked for in this many rows."""
+_SUMMARIES = {"total", "totals", "grandtotal", "sum", "average", "mean", "median", "min", "max"}
 
 
 def filled(cells: Sequence[str]) -> int:
@@ -23,8 +24,8 @@ def filled(cells: Sequence[str]) -> int:
 
 
 def count_expected(cells: Sequence[str], expected: Collection[str]) -> int:
-    """How many of the `expected` column names a row has."""
-    return len({name_key(cell) for cell in set(cells)} & {name_key(name) for name in expected})
+    """How many of the `expected` column names, given as `name_key`s, a row has."""
+    return len({name_key(cell) for cell in set(cells)}.intersection(expected))
 
 
 def find_header(source: str, head: Sequence[Row], expected: Collection[str]) -> int:
@@ -37,7 +38,9 @@ def find_header(source: str, head: Sequence[Row], expected: Collection[str]) -> 
         if full[number] and count_expected(cells, expected) > 2:
             return number
     scores = [count_expected(cells, expected) for _, cells in head]
-    return int(np.argmax(scores if max(scores) > 1 else full))
+    if max(scores) < 2:
+        return int(full.argmax())
+    return max(range(len(head)), key=lambda number: (scores[number], full[number]))
 
 
 def column_names(header: Sequence[str]) -> tuple[str, ...]:
@@ -64,7 +67,7 @@ def table_from_rows(source: str, header: Sequence[str], rows: Sequence[Row]) -> 
 
 
 def without_filler(table: Table) -> Table:
-    """Drop blank rows, and the repeated headers that joining files leaves behind."""
+    """Drop blank rows, the headers that joining files repeats, and totals at the foot."""
     filler = np.zeros(len(table), dtype=bool)
     for texts in ([""] * len(table.names), table.names):
         rows = np.arange(len(table))
@@ -74,8 +77,15 @@ def without_filler(table: Table) -> Table:
             cells = pc.utf8_trim(table.columns[column].take(rows).fill_null(""), " \t\xa0\ufeff")
             rows = rows[pc.equal(cells, text).to_numpy()]
         filler[rows] = True
+    notes = table.notes
+    for row in np.flatnonzero(~filler)[::-1]:
+        first_cell = next(filter(None, (column[row].as_py() for column in table.columns)), "")
+        if name_key(first_cell) not in _SUMMARIES:
+            break
+        filler[row] = True
+        notes += (f"Skipped the summary on {table.place(row)}.",)
     if not filler.any():
         return table
     keep = pa.array(~filler)
     columns = [column.filter(keep) for column in table.columns]
-    return replace(table, columns=columns, lines=table.lines[~filler])
+    return replace(table, columns=columns, lines=table.lines[~filler], notes=notes)

@@ -75,6 +75,11 @@ class Table:
             where.append(f"column {cells.shown(name) if name else column + 1}")
         return InputError(f"{', '.join(where)}: {problem}")
 
+    def refuse_any(self, wrong: NDArray[np.bool_], problem: str, column: int | None = None) -> None:
+        """Raise an error for the first row that is `wrong`, if there is one."""
+        if wrong.any():
+            raise self.error(problem, int(wrong.argmax()), column)
+
     def repeated(self, first: int, second: int) -> InputError:
         name = cells.shown(self.names[first])
         return self.error(f"columns {first + 1} and {second + 1} are both {name}; rename one")
@@ -111,9 +116,8 @@ class Table:
     def finite_numbers(self, column: int) -> NDArray[np.float64]:
         """A column in which every row must have a number."""
         values = self.numbers(column)
-        if not (finite := np.isfinite(values)).all():
-            problem = "a number is missing; fill it in or delete the row"
-            raise self.error(problem, int(finite.argmin()), column)
+        problem = "a number is missing; fill it in or delete the row"
+        self.refuse_any(~np.isfinite(values), problem, column)
         return values
 
     def matrix(self, columns: Sequence[int]) -> NDArray[np.float64]:

@@ -26,17 +26,29 @@ def read_workbook(path: Path, expected: Collection[str], sheet: str | None) -> T
         if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
             limit = f"{MAX_WORKBOOK_BYTES / 1e9:g} GB"
             raise InputError(f"{path} unpacks to more than the limit of {limit}; save it as CSV")
+    source, body = _read_sheet(path, expected, sheet, results=False)
+    if any(cell.startswith("=") for _, cells in body for cell in cells):
+        typed = sum(1 for _, cells in body for cell in cells if cell and not cell.startswith("="))
+        source, body = _read_sheet(path, expected, sheet, results=True)
+        if sum(1 for _, cells in body for cell in cells if cell) == typed:
+            raise InputError(f"{source}: its formulas have no results; open it and save it again")
+    start = rows.find_header(source, body[: rows.HEAD_ROWS], expected)
+    table = rows.table_from_rows(source, body[start][1], body[start + 1 :])
+    return rows.without_filler(replace(table, notes=rows.title_notes(body[:start])))
+
+
+def _read_sheet(
+    path: Path, expected: Collection[str], sheet: str | None, *, results: bool
+) -> tuple[str, list[rows.Row]]:
+    """A sheet's name for messages, and its rows, with either formulas or their stored results."""
     # openpyxl warns about styles and extensions that it drops, none of which holds data.
     with (
         warnings.catch_warnings(action="ignore"),
-        closing(load_workbook(path, read_only=True, data_only=True)) as book,
+        closing(load_workbook(path, read_only=True, data_only=results)) as book,
     ):
         worksheet = _pick_sheet(path, book.worksheets, expected, sheet)
         source = f"{path}, sheet {shown(worksheet.title)}"
-        body = list(_filled_rows(source, worksheet))
-    start = rows.find_header(source, body[: rows.HEAD_ROWS], expected)
-    table = rows.table_from_rows(source, body[start][1], body[start + 1 :])
-    return replace(rows.without_filler(table), notes=rows.title_notes(body[:start]))
+        return source, list(_filled_rows(source, worksheet))
 
 
 def _filled_rows(source: str, worksheet: Worksheet) -> Iterator[rows.Row]:
