@@ -45,7 +45,7 @@ class Scanner:
         settings = self.settings
         signal_dbm = mean_dbm[:, None, :]
         if settings.body_loss_db:
-            signal_dbm = signal_dbm - self._body_loss_db(spots)[:, None, :]
+            signal_dbm = signal_dbm - self.body_loss_db(spots)[:, None, :]
         if settings.fading != "none":
             signal_dbm = signal_dbm + self._fading_db(spots, scans)
         reading_dbm = self._noise_db(spots, scans)
@@ -70,7 +70,7 @@ class Scanner:
         scan_keys = combine(self._spot_keys(effect, spots)[:, None], np.arange(scans))
         return combine(scan_keys[..., None], self.ap_keys)
 
-    def _body_loss_db(self, spots: Spots) -> Floats:
+    def body_loss_db(self, spots: Spots) -> Floats:
         """A cardioid: L (1 - cos a) / 2 for an AP at angle a from the heading."""
         if self.settings.heading_deg is None:
             heading_rad = 2 * np.pi * uniform(self._spot_keys("heading", spots))[:, None]
@@ -82,7 +82,7 @@ class Scanner:
 
     def _fading_db(self, spots: Spots, scans: int) -> Floats:
         """Unit-mean power gain |sqrt(K / (K + 1)) + sqrt(1 / (K + 1)) w|^2; K = 0 is Rayleigh."""
-        k = 10 ** (self.settings.rician_k_db / 10) if self.settings.fading == "rician" else 0.0
+        k = self.settings.rician_k
         scatter = math.sqrt(0.5 / (k + 1))
         in_phase = scatter * normal(self._reading_keys("fading I", spots, scans))
         quadrature = scatter * normal(self._reading_keys("fading Q", spots, scans))

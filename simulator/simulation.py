@@ -1,4 +1,4 @@
-"""A scenario brought to life: the mean signal anywhere, and the scans of the survey and the test."""
+"""A scenario brought to life: the mean signal anywhere, and the survey's and test's scans."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -17,6 +17,7 @@ from simulator.building.materials import Materials
 from simulator.changes import changed_receiver, changed_world
 from simulator.draws import Draws
 from simulator.errors import InputError
+from simulator.explanation import Link, explain_spot
 from simulator.propagation.models import PathLoss
 from simulator.propagation.radio_world import Budget, RadioWorld
 from simulator.receiver import Scanner
@@ -90,6 +91,12 @@ class Simulation:
         """(APs, 3) in metres, on the day of the survey."""
         return self.world().ap_positions_m
 
+    @property
+    def own_ap_count(self) -> int:
+        """How many of the first APs are the building's own, not its neighbours'."""
+        own = self.scenario.access_points
+        return own.count if isinstance(own, Layout) else len(own)
+
     def world(self, phase: Phase = "survey") -> RadioWorld:
         """The building and the APs on the day of the survey or of the test."""
         if phase not in self._worlds:
@@ -118,6 +125,12 @@ class Simulation:
         """The terms that `mean_rss` adds up."""
         with self.scenario.locating():
             return self.world(phase).budget(*self.places(points, floor))
+
+    def explain(self, at: ArrayLike, floor: int = 0, *, phase: Phase = "survey") -> list[Link]:
+        """Every dB between each AP and one point, with each wall and floor crossed."""
+        places_m, floors = self.places(at, floor)
+        with self.scenario.locating():
+            return explain_spot(self.world(phase), places_m[0], int(floors[0]))
 
     def places(self, points: ArrayLike, floor: ArrayLike = 0) -> tuple[Floats, NDArray[np.int64]]:
         """Points as x, y, z, and the floor of each."""
@@ -148,6 +161,11 @@ class Simulation:
         """`scans` scans at each of some (n, 2) points of your own."""
         places_m, floors = self.places(np.atleast_2d(points)[:, :2], floor)
         return self._measure(numbered_spots(places_m[:, :2], floors), scans, phase, noise_free=True)
+
+    def survey_points(self, floor: int = 0) -> Floats:
+        """(n, 2): the reference points on a floor."""
+        spots = self._fixed_spots["survey"]
+        return spots.xy_m[spots.floor == floor]
 
     def scan_count(self, phase: Phase) -> int:
         return self._spot_count(phase) * getattr(self.scenario, phase).scans

@@ -17,16 +17,22 @@ _HOMES = {
     "Simulation": "simulator.simulation",
     "load_scenario": "wallwave.scenario_files",
     "parse_scenario": "wallwave.scenario_files",
+    "Result": "wallwave.experiments.result",
+    "evaluate": "wallwave.experiments.running",
+    "run": "wallwave.experiments.running",
+    "simulate": "wallwave.simulating",
     "localizer": "localization.registry",
     "align": "wallwave.datasets.alignment",
     "read_scans": "wallwave.datasets.reading",
     "read_split": "wallwave.datasets.reading",
     "write_scans": "wallwave.datasets.writing",
 }
-__all__ = [*_HOMES]
+__all__ = [*_HOMES, "plot"]
 
 
 def __getattr__(name: str) -> object:
+    if name == "plot":
+        return import_module("wallwave.plot")
     if name not in _HOMES:
         raise AttributeError(f"module 'wallwave' has no attribute '{name}'")
     return getattr(import_module(_HOMES[name]), name)

@@ -1,19 +1,26 @@
 """Writing results so that nothing is lost: whole or not at all, and never over other work."""
 
 import itertools
+import json
 import os
+import platform
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
-from simulator.errors import InputError
+from simulator.errors import InputError, suggest
 
 RESULTS_FOLDER = Path("results")
 MANIFEST_NAME = "summary.json"
 """Every results folder has this file; only a folder that has it is ever replaced."""
+RESULTS_FORMAT = 1
+FIGURE_FORMATS = ("png", "pdf", "svg")
+_LIBRARIES = ("wallwave", "numpy", "scipy", "scikit-learn", "numba", "shapely")
 
 
 def slug(name: str) -> str:
@@ -24,7 +31,13 @@ def slug(name: str) -> str:
 def fresh_path(name: str, suffix: str = "") -> Path:
     """The first `results/<name>-<n>` that does not exist."""
     paths = (RESULTS_FOLDER / f"{slug(name)}-{number}{suffix}" for number in itertools.count(1))
-    return next(path for path in paths if not path.exists())
+    return next(path for path in paths if not os.path.lexists(path))
+
+
+def check_figure_formats(formats: Sequence[str]) -> None:
+    for name in formats:
+        if name not in FIGURE_FORMATS:
+            raise InputError(f"figures cannot be '{name}'; {suggest(name, FIGURE_FORMATS)}")
 
 
 def check_free(path: Path, *, force: bool, folder: bool = False) -> None:
@@ -78,3 +91,46 @@ def new_folder(path: str | os.PathLike[str], *, force: bool = False) -> Iterator
             if (path / entry.name).is_dir():
                 shutil.move(path / entry.name, scratch / f"old-{entry.name}")
             entry.replace(path / entry.name)
+
+
+@contextmanager
+def new_results(
+    name: str,
+    folder: str | os.PathLike[str] | None,
+    summary: dict[str, Any],
+    *,
+    force: bool = False,
+) -> Iterator[tuple[Path, Path]]:
+    """Yield a draft folder that holds `summary.json`, and the folder that it will become."""
+    with ExitStack() as stack:
+        final = stack.enter_context(_claimed(name)) if folder is None else Path(folder)
+        draft = stack.enter_context(new_folder(final, force=force))
+        (draft / MANIFEST_NAME).write_text(to_json(stamped(summary)), encoding="utf-8")
+        yield draft, final
+
+
+@contextmanager
+def _claimed(name: str) -> Iterator[Path]:
+    """A fresh folder, made at once so that a run beside this one takes another."""
+    RESULTS_FOLDER.mkdir(exist_ok=True)
+    while True:
+        with suppress(FileExistsError):
+            (path := fresh_path(name)).mkdir()
+            break
+    try:
+        yield path
+    finally:
+        with suppress(OSError):
+            path.rmdir()  # Succeeds only if the run failed and left it empty.
+
+
+def stamped(summary: dict[str, Any]) -> dict[str, Any]:
+    """A summary with its format and the versions that made it."""
+    versions = {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
+    return {"format": RESULTS_FORMAT} | summary | {"versions": versions}
+
+
+def to_json(document: Any) -> str:
+    """Strict JSON: NumPy's numbers are plain, and NaN is null."""
+    text = json.dumps(document, default=lambda value: value.tolist())
+    return json.dumps(json.loads(text, parse_constant=lambda _: None), indent=2) + "\n"

@@ -3,13 +3,16 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from simulator.errors import InputError, suggest
 from simulator.scenario import schema
 from simulator.scenario.source import Source
 from simulator.scenario.yaml_text import MAX_BYTES, read_yaml
 from wallwave.output import new_file
+
+if TYPE_CHECKING:
+    from simulator.simulation import Simulation
 
 _PACKAGE = Path(__file__).parent
 # Inside the package when installed from a wheel, beside it in a checkout.
@@ -30,10 +33,10 @@ class Scenario(schema.Scenario):
 
     def _repr_png_(self) -> bytes:
         """Jupyter shows the plan."""
-        from simulator.simulation import Simulation
-        from wallwave.report.figures import plan_figure, render
+        from wallwave.plot.style import render
+        from wallwave.report.figures import plan_figure
 
-        return render(plan_figure(Simulation(self)), "png")
+        return render(plan_figure(as_simulation(self)), "png")
 
 
 def bundled_names() -> list[str]:
@@ -80,3 +83,27 @@ def parse_scenario(
     return Scenario.from_data(
         {"name": Path(name).stem} | sections, overrides, Source(name, content)
     )
+
+
+def as_scenario(
+    source: schema.Scenario | str | os.PathLike[str], overrides: Mapping[str, Any] | None = None
+) -> schema.Scenario:
+    """For functions that take a scenario, a path or a bundled name."""
+    if not isinstance(source, schema.Scenario):
+        return load_scenario(source, overrides)
+    return source.with_overrides(overrides) if overrides else source
+
+
+def as_simulation(
+    source: "Simulation | schema.Scenario | str | os.PathLike[str]",
+    overrides: Mapping[str, Any] | None = None,
+) -> "Simulation":
+    """For functions that also take a simulation."""
+    from simulator.simulation import Simulation
+
+    if not isinstance(source, Simulation):
+        return Simulation(as_scenario(source, overrides))
+    if not overrides:
+        return source
+    scenario = source.scenario.with_overrides(overrides)
+    return Simulation(scenario, source.trial, path_loss=source.world().path_loss)

@@ -30,6 +30,9 @@ class Spread(NamedTuple):
     decorrelation_m: float
 
 
+_TYPICAL_SHADOWING = Spread(4.0, 5.0)
+
+
 @dataclass(frozen=True)
 class Model:
     source: str
@@ -39,7 +42,7 @@ class Model:
     means that the formula already contains the walls."""
     floors_loss_db: Callable[[Floats, Propagation], Floats] | None = None
     """Loss by the number of floors crossed; without it, each slab costs what its material does."""
-    shadowing: Spread = Spread(4.0, 5.0)
+    shadowing: Spread = _TYPICAL_SHADOWING
     blocked_shadowing: Spread | None = None
     """Given by models that tell links with line of sight from those without."""
     settings: tuple[str, ...] = ()

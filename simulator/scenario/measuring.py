@@ -80,6 +80,11 @@ class Receiver(Section):
     device: OneOrList[Device, Device] = Field(default_factory=Device)
     """One phone, or a list for a mix."""
 
+    @property
+    def rician_k(self) -> float:
+        """As a ratio of powers; 0 is Rayleigh fading."""
+        return 10 ** (self.rician_k_db / 10) if self.fading == "rician" else 0.0
+
 
 class Mislabelled(Section):
     """Survey points whose position was written down wrongly."""

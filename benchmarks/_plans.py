@@ -1,0 +1,41 @@
+"""Buildings for the benchmarks."""
+
+import numpy as np
+
+import wallwave as ww
+
+
+def scenario_of(walls_m, loss_db, ap_count, size_m, **overrides):
+    """One floor with the given (n, 4) walls, and APs at random."""
+    walls = [
+        {"from": ends[:2], "to": ends[2:], "loss_db": loss}
+        for ends, loss in zip(walls_m.tolist(), loss_db.tolist(), strict=True)
+    ]
+    data = {
+        "building": {
+            "floors": [{"outline": {"rect": [0, 0, *size_m]}, "walls": walls}],
+            "tolerance_m": 0.001,
+        },
+        "access_points": {"count": ap_count, "layout": "random"},
+    }
+    return ww.Scenario.from_data(data, overrides)
+
+
+def scattered_walls(count, ap_count=16, **overrides):
+    """Walls of 2 to 8 m at any angle, about one per 10 m2, as dense as an office's."""
+    random = np.random.default_rng(count)
+    size_m = np.sqrt(count * 5) * np.array([2, 1])
+    starts_m = random.uniform(0, size_m, (count, 2))
+    spans_m = random.uniform(2, 8, count) * np.exp(2j * np.pi * random.random(count))
+    walls_m = np.hstack([starts_m, starts_m + np.column_stack([spans_m.real, spans_m.imag])])
+    loss_db = random.choice([2.0, 4.0, 12.0], count)
+    return scenario_of(walls_m, loss_db, ap_count, size_m.tolist(), **overrides)
+
+
+def curved_walls(rings, ap_count=16):
+    """Concentric round walls, each of 100 short pieces."""
+    circle = np.exp(2j * np.pi * np.arange(101) / 100)
+    corners = (3 * np.arange(1, rings + 1))[:, None] * circle + 3 * rings * (1 + 1j)
+    starts, ends = corners[:, :-1].ravel(), corners[:, 1:].ravel()
+    walls_m = np.column_stack([starts.real, starts.imag, ends.real, ends.imag])
+    return scenario_of(walls_m, np.full(len(walls_m), 3.0), ap_count, [6 * rings] * 2)

@@ -1,0 +1,100 @@
+"""Things in a valid scenario that its author probably did not mean."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import shapely
+
+from simulator.building.floor_plan import FloorPlan
+from simulator.building.walls import find_overlaps
+from simulator.propagation.models import MODELS
+from simulator.scenario.fields import KeyPath
+from simulator.scenario.radio import Propagation
+from simulator.simulation import Simulation
+
+_NEAR_MISS_M = 0.3
+_EXPONENT_WITH_WALLS = 2.8
+_MOST_PLACES_NAMED = 3
+
+Caution = tuple[KeyPath, str]
+
+
+def model_cautions(sim: Simulation) -> list[str]:
+    """Settings that do nothing, walls charged twice, and models used outside their range."""
+    return [sim.scenario.remark(path, text) for path, text in _about_model(sim)]
+
+
+def plan_cautions(sim: Simulation) -> list[str]:
+    """Walls that nearly coincide or nearly meet, and APs outside the building."""
+    cautions = list(_about_access_points(sim))
+    for index, plan in enumerate(dict.fromkeys(sim.building.floors)):
+        path = ("building", "floors", index) if sim.scenario.building.floors else ("building",)
+        cautions += [(path, text) for text in _near_misses(plan)]
+    return [sim.scenario.remark(path, text) for path, text in cautions]
+
+
+def _about_model(sim: Simulation) -> Iterator[Caution]:
+    world = sim.world()
+    settings, model = world.settings, world.model
+    for name, other in MODELS.items():
+        for key in other.settings if other is not model else ():
+            if getattr(settings, key) != Propagation.model_fields[key].default:
+                yield ("propagation", key), f"has no effect: only {name} reads it"
+    charges_walls = world.wall_tables[0].any()
+    if "exponent" in model.settings and settings.exponent >= _EXPONENT_WITH_WALLS and charges_walls:
+        text = "published exponents this high already contain the walls, which are also charged"
+        yield ("propagation", "exponent"), f"{text} one by one; with walls, start from 2"
+    lowest_ghz, highest_ghz = model.valid_ghz
+    if world.frequency_ghz.min() < lowest_ghz or world.frequency_ghz.max() > highest_ghz:
+        band = "-".join(dict.fromkeys(f"{ghz:g}" for ghz in model.valid_ghz))
+        yield ("propagation", "model"), f"its constants are for {band} GHz; here it is extrapolated"
+    x0, y0, x1, y1 = sim.building.bounds_m
+    if np.hypot(x1 - x0, y1 - y0) > model.valid_m:
+        yield ("propagation", "model"), f"holds up to {model.valid_m:g} m; the building is larger"
+
+
+def _about_access_points(sim: Simulation) -> Iterator[Caution]:
+    listed = sim.scenario.access_points
+    outside = [
+        ap.name
+        for ap in (listed if isinstance(listed, tuple) else ())
+        if not shapely.dwithin(sim.building.floors[ap.floor].area, shapely.Point(ap.at), 1.0)
+    ]
+    if outside:
+        yield ("access_points",), f"outside the building: {_some(outside)}"
+
+
+def _near_misses(plan: FloorPlan) -> Iterator[str]:
+    walls = plan.walls
+    doubled = [
+        walls[index].point_at((overlap.from_m + overlap.to_m) / 2)
+        for index, overlaps in find_overlaps(walls, walls, _NEAR_MISS_M).items()
+        for overlap in overlaps
+        if overlap.other > index
+        and overlap.to_m - overlap.from_m > _NEAR_MISS_M
+        and walls[index].base_m < walls[overlap.other].top_m
+        and walls[overlap.other].base_m < walls[index].top_m
+    ]
+    if doubled:
+        yield (
+            f"parallel walls under {_NEAR_MISS_M:g} m apart count as two, near {_places(doubled)}; "
+            "if they are one, move them together or raise building.tolerance_m"
+        )
+    ends = shapely.points(plan.wall_ends.reshape(-1, 2))
+    tree = shapely.STRtree(shapely.linestrings(plan.wall_ends))
+    touching, near = (
+        np.bincount(tree.query(ends, "dwithin", reach_m)[0], minlength=len(ends))
+        for reach_m in (1e-3, _NEAR_MISS_M / 2)
+    )
+    if (loose := ends[(touching == 1) & (near > 1)]).size:
+        places = _places([(end.x, end.y) for end in loose])
+        yield f"a wall's end just misses another wall, near {places}"
+
+
+def _places(points: list[tuple[float, float]]) -> str:
+    return _some([f"({x:.2f}, {y:.2f})" for x, y in points])
+
+
+def _some(names: list[str]) -> str:
+    hidden = len(names) - _MOST_PLACES_NAMED
+    return ", ".join(names[:_MOST_PLACES_NAMED]) + (f" and {hidden} more" if hidden > 0 else "")

@@ -1,0 +1,94 @@
+"""Every dB between each access point and one spot, item by item."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simulator.building.walls import Wall
+from simulator.propagation.radio_world import RadioWorld, slabs_between
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """A wall, door or floor slab on a link."""
+
+    kind: str
+    material: str
+    name: str
+    floor: int
+    at_m: tuple[float, float, float]
+    """Where the link passes through it."""
+    distance_m: float
+    """From the AP."""
+    loss_db: float
+
+
+@dataclass(frozen=True)
+class Link:
+    """`rss_dbm` is the power, less the distance loss and the obstacles, plus the shadowing."""
+
+    ap: str
+    power_dbm: float
+    distance_m: float
+    distance_loss_db: float
+    obstacles: tuple[Obstacle, ...]
+    """In order from the AP."""
+    wall_loss_db: float
+    floor_loss_db: float
+    shadowing_db: float
+    rss_dbm: float
+
+
+def explain_link(world: RadioWorld, ap: int, place_m: Floats, floor: int) -> tuple[Obstacle, ...]:
+    """The walls and slabs between an AP and a place (x, y, z), in order from the AP."""
+    origin_m, building = world.ap_positions_m[ap], world.building
+    ray_m = place_m - origin_m
+    length_m = float(np.linalg.norm(ray_m))
+
+    def obstacle(kind: str, material: str, name: str, on: int, share: float, db: float) -> Obstacle:
+        x_m, y_m, z_m = (origin_m + share * ray_m).tolist()
+        return Obstacle(kind, material, name, int(on), (x_m, y_m, z_m), share * length_m, float(db))
+
+    crossed, loss_db = world.crossings(place_m[None], slice(ap, ap + 1)).each_wall()
+    obstacles = []
+    for index in np.flatnonzero(crossed):
+        wall = building.walls[index]
+        kind = "door" if wall.kind == "door" else "wall"
+        share = _share_to(wall, origin_m, ray_m)
+        on = building.wall_floor[index]
+        obstacles.append(
+            obstacle(kind, wall.material.name, wall.name, on, share, loss_db.flat[index])
+        )
+    slabs_db = world.slab_losses_db(ap, floor, np.array(length_m), ray_m[2])
+    for above, slab_db in zip(slabs_between(int(world.ap_floor[ap]), floor), slabs_db, strict=True):
+        share = float((building.elevations_m[above] - origin_m[2]) / (ray_m[2] or 1))
+        material = building.floors[above].slab.name
+        obstacles.append(obstacle("floor", material, "", above, share, float(slab_db)))
+    return tuple(sorted(obstacles, key=lambda each: each.distance_m))
+
+
+def _share_to(wall: Wall, origin_m: Floats, ray_m: Floats) -> float:
+    """How far along the ray the wall's line is, from 0 to 1."""
+    (x0, y0), (x1, y1) = wall.start, wall.end
+    normal = np.array([y1 - y0, x0 - x1])
+    return float(normal @ (wall.start - origin_m[:2]) / (normal @ ray_m[:2]))
+
+
+def explain_spot(world: RadioWorld, place_m: Floats, floor: int) -> list[Link]:
+    """One link per AP that is on the air, the strongest first."""
+    budget = world.budget(place_m[None], np.array([floor]))
+    terms = vars(budget) | {"rss_dbm": budget.rss_dbm}
+    links = [
+        Link(
+            ap=ap.name,
+            distance_m=float(np.linalg.norm(place_m - world.ap_positions_m[index])),
+            obstacles=explain_link(world, index, place_m, floor),
+            **{name: float(term[0, index]) for name, term in terms.items()},
+        )
+        for index, ap in enumerate(world.access_points)
+        if ap.name not in world.silent
+    ]
+    return sorted(links, key=lambda link: -link.rss_dbm)

@@ -1,0 +1,115 @@
+"""The schema, for editors (JSON Schema) and for people (Markdown).
+
+`python -m simulator.scenario.reference > docs/scenario-reference.md` renews the page.
+"""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from simulator.scenario.schema import Scenario
+
+# Sections that may be written as plain text or a list, which their fields do not show.
+_SHORT_FORMS: dict[str, list[dict[str, Any]]] = {
+    "Method": [{"type": "string"}],
+    "OldWall": [{"type": "string"}],
+    "Pick": [{"type": "string"}, {"type": "array"}],
+    "Move": [{"type": "string"}],
+}
+_BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
+
+
+def json_schema() -> dict[str, Any]:
+    """A JSON Schema that accepts what the loader does, as an editor's own YAML parser types it."""
+    schema = _as_editors_see_it(Scenario.model_json_schema())
+    for name, forms in _SHORT_FORMS.items():
+        schema["$defs"][name] = {"anyOf": [schema["$defs"][name], *forms]}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | schema
+
+
+def _as_editors_see_it(node: Any) -> Any:
+    if isinstance(node, list):
+        return [_as_editors_see_it(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    node = {
+        "anyOf" if key == "oneOf" else key: _as_editors_see_it(item) for key, item in node.items()
+    }
+    if node.get("type") == "string":  # A room named 101, or band 2.4.
+        node["type"] = ["string", "number"]
+        if "enum" in node:
+            node["enum"] += [
+                float(word) for word in node["enum"] if word.replace(".", "").isdigit()
+            ]
+    return node
+
+
+def markdown() -> str:
+    """A table for each section, in the order that a reader meets them."""
+    schema = Scenario.model_json_schema()
+    sections = {"Scenario": schema}
+    lines = ["# Scenario reference", "", "Every key of a scenario file, generated from the schema."]
+    lines += ["[Scenarios](scenarios.md) shows how they fit together."]
+    waiting = ["Scenario"]
+    while waiting:
+        section = sections[name := waiting.pop(0)]
+        lines += ["", f"## {name}", "", _one_line(section["description"]), ""]
+        lines += ["| Key | Value | Default | Meaning |", "|---|---|---|---|"]
+        met = []
+        for key, field in section["properties"].items():
+            default = "required" if key in section.get("required", ()) else _default(field)
+            meaning = _one_line(field.get("description", ""))
+            lines.append(f"| `{key}` | {_value(field)} | {default} | {meaning} |")
+            met += [other for other in dict.fromkeys(_references(field)) if other not in sections]
+            sections |= {other: schema["$defs"][other] for other in met}
+        waiting = met + waiting
+    return "\n".join(lines) + "\n"
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _default(field: dict[str, Any]) -> str:
+    default = field.get("default")
+    if default in (None, [], ""):
+        return ""
+    return (
+        f"`{default:g}`"
+        if isinstance(default, float)
+        else f"`{json.dumps(default).strip(chr(34))}`"
+    )
+
+
+def _references(node: Any) -> Iterator[str]:
+    if isinstance(node, dict) and "$ref" in node:
+        yield node["$ref"].rpartition("/")[2]
+    for child in (
+        node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
+    ):
+        yield from _references(child)
+
+
+def _value(field: dict[str, Any]) -> str:
+    if forms := field.get("anyOf") or field.get("oneOf"):
+        return ", or ".join(_value(form) for form in forms if form.get("type") != "null")
+    if "$ref" in field:
+        name = next(_references(field))
+        return f"[{name}](#{name.lower()})"
+    if "enum" in field or "const" in field:
+        return ", ".join(f"`{word}`" for word in field.get("enum", [field.get("const")]))
+    if "prefixItems" in field:
+        return f"{len(field['prefixItems'])} numbers"
+    if field.get("type") == "array":
+        return f"list of ({_value(field['items'])})" if field["items"] else "list"
+    if field.get("type") == "object":
+        return f"by name: {_value(field['additionalProperties'])}"
+    kind = {"string": "text", "integer": "whole number", "boolean": "true or false"}
+    bounds = [
+        f"{sign} {field[key]:,g}" for key, sign in _BOUNDS.items() if abs(field.get(key, 1e8)) < 1e8
+    ]
+    return " ".join([kind.get(field["type"], "number"), ", ".join(bounds)]).strip()
+
+
+if __name__ == "__main__":
+    print(markdown(), end="")

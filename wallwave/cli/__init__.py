@@ -1,0 +1,24 @@
+"""The command line: parse, call the library, print.
+
+Commands import the library when they run, so that `--help` is instant.
+"""
+
+import sys
+
+
+def main() -> None:
+    """A user's mistake ends with a message and status 2, never a traceback."""
+    from simulator.errors import InputError
+    from wallwave.cli.app import app
+    from wallwave.cli.console import printable
+
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="wallwave")
+    except (InputError, OSError) as error:
+        problem = str(error)
+        if isinstance(error, OSError) and error.strerror:
+            problem = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+        print(f"error: {printable(problem)}", file=sys.stderr)
+        sys.exit(2)

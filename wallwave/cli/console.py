@@ -1,0 +1,97 @@
+"""Printing. Results go to stdout; progress and messages go to stderr. Names are never markup."""
+
+import re
+import shutil
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, redirect_stdout
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from wallwave.report.table import Table
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+_NARROWEST_PROSE = 24
+
+
+def printable(text: str) -> str:
+    """Text that cannot move the cursor or recolour the terminal."""
+    return _CONTROL.sub("?", text)
+
+
+def say(*messages: str) -> None:
+    for message in messages:
+        print(printable(message), file=sys.stderr, flush=True)
+
+
+def notes(remarks: Iterable[str]) -> None:
+    say(*(f"note: {remark}" for remark in remarks))
+
+
+def show(*lines: str) -> None:
+    for line in lines:
+        print(printable(line), flush=True)
+
+
+def show_json(document: Any) -> None:
+    from wallwave.output import stamped, to_json
+
+    print(to_json(stamped(document)), end="", flush=True)
+
+
+def show_table(table: "Table") -> None:
+    """Numbers are never cut short: a table too wide for the terminal goes on in a second block."""
+    from rich import box
+    from rich.cells import cell_len
+    from rich.console import Console
+    from rich.table import Table as RichTable
+    from rich.text import Text
+
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 160
+    columns = list(zip(table.headers, *table.rows, strict=True))
+    needs = [
+        max(cell_len(line) for cell in column for line in cell.split("\n")) + 2
+        for column in columns
+    ]
+    for prose in set(table.text_columns) - {0}:
+        needs[prose] = min(needs[prose], _NARROWEST_PROSE)
+    blocks = [[0]]
+    for column in range(1, len(columns)):
+        if len(blocks[-1]) > 1 and sum(needs[c] for c in (*blocks[-1], column)) > width:
+            blocks.append([0])
+        blocks[-1].append(column)
+
+    for block in blocks:
+        drawn = RichTable(
+            box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0)
+        )
+        for c in block:
+            is_text = c in table.text_columns
+            heading = Text(printable(table.headers[c]))
+            drawn.add_column(
+                heading, justify="left" if is_text else "right", no_wrap=not (is_text and c)
+            )
+        for row in table.rows:
+            drawn.add_row(*(Text(printable(row[c])) for c in block))
+        Console(width=max(width, sum(needs[c] for c in block))).print("", drawn)
+    show(*(["", table.caption] if table.caption else []))
+
+
+@contextmanager
+def progress(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Yield a function that takes (done, total). On a terminal it shows a bar and the time left."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def chatter_to_stderr() -> AbstractContextManager[Any]:
+    """While a user's method runs: what it prints must not end up inside the JSON."""
+    return redirect_stdout(sys.stderr)

@@ -1,0 +1,56 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from wallwave.scenario_files import Scenario
+
+ScenarioName = Annotated[
+    str, typer.Argument(metavar="SCENARIO", help="A YAML file, or a name from `wallwave list`.")
+]
+Sets = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set", metavar="KEY=VALUE", help="Change a key: receiver.noise_db=4. Repeatable."
+    ),
+]
+Methods = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--method",
+        "-m",
+        metavar="NAME",
+        help="A built-in name, 'knn(k=1)', or your own: file.py:Class, module:Class. Repeatable.",
+    ),
+]
+Seed = Annotated[int | None, typer.Option(metavar="N", min=0, help="Replace the scenario's seed.")]
+Out = Annotated[
+    Path | None,
+    typer.Option("--out", "-o", help="Where to write; by default a new name in results/."),
+]
+Force = Annotated[bool, typer.Option("--force", help="Replace what an earlier run wrote there.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document in place of tables.")]
+Formats = Annotated[
+    list[str] | None,
+    typer.Option("--format", metavar="pdf|svg", help="Also write the figures so. Repeatable."),
+]
+
+
+def open_scenario(name: str, sets: list[str] | None, seed: int | None) -> "Scenario":
+    from simulator.scenario.overrides import parse_assignment
+    from wallwave.scenario_files import load_scenario
+
+    overrides = dict(map(parse_assignment, sets or ()))
+    return load_scenario(name, overrides if seed is None else overrides | {"seed": seed})
+
+
+def check_destination(out: Path | None, force: bool, formats: list[str] | None = None) -> None:
+    """Refuse a taken folder or an unknown figure format before the work, not after it."""
+    from wallwave.output import check_figure_formats, check_free
+
+    check_figure_formats(formats or ())
+    if out is not None:
+        check_free(out, force=force, folder=True)

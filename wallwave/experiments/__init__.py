@@ -1,0 +1,1 @@
+"""Putting methods to the test: runs, sweeps, the optimum, calibration and placement."""

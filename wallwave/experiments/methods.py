@@ -1,0 +1,195 @@
+"""Turning the ways that users name a method into labelled estimators."""
+
+import hashlib
+import importlib
+import re
+import runpy
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+from sklearn.base import clone
+
+from localization.adapters import as_localizer
+from localization.base import Localizer
+from localization.registry import DEFAULT_METHODS, METHODS, localizer
+from simulator.errors import InputError, suggest
+from simulator.scenario.fields import as_tuple
+from simulator.scenario.schema import Scenario
+from simulator.scenario.study import Method, plain_value
+
+OPTIMUM = "optimum"
+
+_CALL = re.compile(r"(?P<name>.+?)\s*\((?P<arguments>[^()]*)\)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Contender:
+    """An unfitted method under the name that results give it."""
+
+    label: str
+    estimator: Any
+    """None for the optimum, which is computed, not fitted."""
+    name: str = ""
+    """The built-in method that it is, if any."""
+
+    def fresh(self, ap_positions: Any = None) -> Localizer:
+        """A copy to fit. Methods that are to be told where the APs are, are told."""
+        model = clone(self.estimator, safe=False)
+        if ap_positions is not None and getattr(model, "ap_positions", False) is None:
+            model.ap_positions = ap_positions
+        return as_localizer(model)
+
+    def with_parameters(self, parameters: Mapping[str, Any]) -> Self:
+        model = clone(self.estimator, safe=False)
+        known = (
+            model.get_params() if hasattr(model, "get_params") else getattr(model, "__dict__", {})
+        )
+        for key in parameters:
+            if key not in known:
+                raise InputError(f"{self.label} has no parameter '{key}'; {suggest(key, known)}")
+        if hasattr(model, "set_params"):
+            model.set_params(**parameters)
+        else:
+            vars(model).update(parameters)
+        try:
+            as_localizer(model).check_params()
+        except ValueError as error:
+            raise InputError(f"{self.label}: {error}") from None
+        return replace(self, estimator=model)
+
+
+def contenders(methods: Any, scenario: Scenario | None = None) -> list[Contender]:
+    """The given methods; or else the scenario's; or else the default ones.
+
+    A method is a name, `"knn(k=1)"`, `"file.py:Class"`, `{"name": "knn", "k": 1}` or an estimator.
+    A mapping of labels to methods names them.
+    """
+    if isinstance(methods, Mapping) and "name" not in methods:
+        found = [replace(_contender(method), label=str(label)) for label, method in methods.items()]
+    elif methods is not None and (hasattr(methods, "fit") or isinstance(methods, str | Mapping)):
+        found = [_contender(methods)]
+    else:
+        found = [_contender(method) for method in methods or ()]
+    if not found and scenario is not None:
+        found = list(_listed_in(scenario))
+    return _with_distinct_labels(found or [_contender(name) for name in DEFAULT_METHODS])
+
+
+def _listed_in(scenario: Scenario) -> Iterable[Contender]:
+    for index, method in enumerate(as_tuple(scenario.methods)):
+        try:
+            if ":" in method.name:
+                raise InputError("a scenario cannot load code; pass your own method with --method")
+            yield _built_in(method)
+        except InputError as error:
+            raise InputError(scenario.remark(("methods", index), str(error))) from None
+
+
+def _contender(method: Any) -> Contender:
+    if isinstance(method, Contender):
+        return method
+    if isinstance(method, Mapping):
+        return _built_in(Method.model_validate(dict(method)))
+    if isinstance(method, str):
+        name, parameters = _split_call(method)
+        if ":" in name:
+            return _from_code(name, parameters)
+        return _built_in(Method.model_validate({**parameters, "name": name or "?"}))
+    try:
+        as_localizer(method)
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    return Contender(_name_of(method), method)
+
+
+def _name_of(estimator: Any) -> str:
+    """What `localizer` would call it, so that it keeps its name and colour in reports."""
+    if not type(estimator).__module__.startswith("localization."):
+        return type(estimator).__name__
+    parameters = estimator.get_params(deep=False)
+    labels = [
+        _label(name, {k: v for k, v in parameters.items() if repr(v) != repr(getattr(preset, k))})
+        for name, entry in METHODS.items()
+        if entry.home.endswith(f".{type(estimator).__name__}") and (preset := localizer(name))
+    ]
+    return min(labels, key=lambda label: label.count("="), default=type(estimator).__name__)
+
+
+def _split_call(text: str) -> tuple[str, dict[str, Any]]:
+    if not (call := _CALL.fullmatch(text.strip())):
+        return text.strip(), {}
+    parameters = {}
+    for argument in filter(str.strip, call["arguments"].split(",")):
+        key, equals, value = argument.partition("=")
+        if not equals:
+            raise InputError(f"method '{text}': write parameters as in knn(k=1, metric=manhattan)")
+        parameters[key.strip()] = plain_value(value.strip().strip("'\""))
+    return call["name"], parameters
+
+
+def _label(name: str, parameters: Mapping[str, Any]) -> str:
+    shown = [f"{key}={value}" for key, value in parameters.items() if key != "ap_positions"]
+    return f"{name}({', '.join(shown)})" if shown else name
+
+
+def _built_in(method: Method) -> Contender:
+    if method.name == OPTIMUM and not method.parameters:
+        return Contender(OPTIMUM, None, OPTIMUM)
+    if method.name not in METHODS:
+        raise InputError(
+            f"unknown method '{method.name}'; {suggest(method.name, [*METHODS, OPTIMUM])}"
+        )
+    try:
+        estimator = localizer(method.name, **method.parameters)
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    return Contender(method.label or _label(method.name, method.parameters), estimator, method.name)
+
+
+def _from_code(target: str, parameters: Mapping[str, Any]) -> Contender:
+    """`package.module:Class` or `file.py:Class`, where Class may be a function or an object."""
+    where, _, attribute = target.rpartition(":")
+    try:
+        names = _names_in(where)
+        if attribute not in names:
+            public = [name for name in names if not name.startswith("_")]
+            raise InputError(f"{where} has no '{attribute}'; {suggest(attribute, public)}")
+        found = names[attribute]
+        is_ready = hasattr(found, "fit") and not isinstance(found, type)
+        estimator = found if is_ready else found(**parameters)
+        as_localizer(estimator)
+    except (Exception, SystemExit) as error:  # The user's code may raise anything.
+        kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+        raise InputError(f"cannot load the method '{target}': {kind}{error}") from None
+    contender = Contender(_label(attribute, parameters), estimator)
+    return contender.with_parameters(parameters) if is_ready and parameters else contender
+
+
+def _names_in(where: str) -> Mapping[str, Any]:
+    is_file = where.endswith(".py")
+    folder = str(Path(where).resolve().parent if is_file else Path.cwd())
+    if folder not in sys.path:
+        sys.path.append(folder)
+    if not is_file:
+        return vars(importlib.import_module(where))
+    # Under a name that cannot be imported, its classes travel to workers whole, not by name.
+    digest = hashlib.sha256(Path(where).read_bytes()).hexdigest()[:16]
+    return runpy.run_path(where, run_name=f"wallwave_method_{digest}")
+
+
+def _with_distinct_labels(found: list[Contender]) -> list[Contender]:
+    labelled: dict[str, Contender] = {}
+    for contender in found:
+        if contender.label == OPTIMUM and contender.estimator is not None:
+            raise InputError(f"the label '{OPTIMUM}' is kept for the reference; choose another")
+        label, copies = contender.label, 1
+        if label in labelled and contender.name and repr(labelled[label]) == repr(contender):
+            continue
+        while label in labelled:
+            copies += 1
+            label = f"{contender.label} #{copies}"
+        labelled[label] = replace(contender, label=label)
+    return list(labelled.values())

@@ -1,0 +1,102 @@
+"""Scoring fixes against the truth."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+from localization.levels import find_levels
+from simulator.building.building import Building
+from simulator.scans import Scans
+
+Floats = NDArray[np.float64]
+
+WITHIN_M = (1, 2, 3, 5)
+
+
+def error_metrics(errors_m: Floats) -> dict[str, float]:
+    """Mean, percentiles, RMSE and the share of fixes within a few distances."""
+    median_m, p75_m, p90_m, p95_m = np.percentile(errors_m, [50, 75, 90, 95]).tolist()
+    return {
+        "mean_m": float(errors_m.mean()),
+        "median_m": median_m,
+        "p75_m": p75_m,
+        "p90_m": p90_m,
+        "p95_m": p95_m,
+        "rmse_m": float(np.sqrt(np.mean(errors_m**2))),
+        **{f"within_{reach_m}m": float(np.mean(errors_m <= reach_m)) for reach_m in WITHIN_M},
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class Judge:
+    """Knows the truth, and which floor, building and room a fix lands in."""
+
+    survey: Scans
+    test: Scans
+    building: Building | None = None
+
+    def metrics(self, fixes_m: Floats) -> dict[str, float]:
+        """Errors are 3-D where there are floors. A hit rate is left out where it has no meaning."""
+        offsets_m = fixes_m - self.test.positions
+        metrics = error_metrics(np.linalg.norm(offsets_m, axis=1))
+        metrics["mean_2d_m"] = float(np.linalg.norm(offsets_m[:, :2], axis=1).mean())
+        hits = self.hits(fixes_m)
+        return metrics | {f"{place}_hit_rate": float(hit.mean()) for place, hit in hits.items()}
+
+    def hits(self, fixes_m: Floats) -> dict[str, NDArray[np.bool_]]:
+        """For "floor", "building" and "room": which fixes are in the right one."""
+        survey, test, hits = self.survey, self.test, {}
+        if fixes_m.shape[1] == 3:
+            hits["floor"] = self.floor_of(fixes_m) == self.true_floor
+        if (
+            survey.building is not None
+            and test.building is not None
+            and len({*survey.building}) > 1
+        ):
+            hits["building"] = survey.building[self._nearest_scan(fixes_m)] == test.building
+        if test.room is None or survey.room is None or not any(test.room):
+            return hits
+        if self.building is None:
+            room = survey.room[self._nearest_scan(fixes_m)]
+        else:
+            room = self.building.room_at(fixes_m[:, :2], self.floor_of(fixes_m))
+        return hits | {"room": np.logical_and.reduce([room == test.room, *hits.values()])}
+
+    def floor_of(self, positions_m: Floats) -> NDArray[np.int64]:
+        """The floor of the nearest surveyed level."""
+        if positions_m.shape[1] < 3:
+            return np.zeros(len(positions_m), dtype=np.int64)
+        heights_m, floors = self._levels
+        return floors[np.searchsorted((heights_m[1:] + heights_m[:-1]) / 2, positions_m[:, 2])]
+
+    @cached_property
+    def true_floor(self) -> NDArray[np.int64]:
+        if self._floors_are_labelled and self.test.floor is not None:
+            return self.test.floor
+        return self.floor_of(self.test.positions)
+
+    @property
+    def _floors_are_labelled(self) -> bool:
+        labelled = self.survey.floor is not None and self.test.floor is not None
+        return labelled and self.survey.positions.shape[1] == 3
+
+    @cached_property
+    def _levels(self) -> tuple[Floats, NDArray[np.int64]]:
+        """Each surveyed height, and its floor."""
+        floors = self.survey.floor
+        if floors is None or not self._floors_are_labelled:
+            floors = find_levels(self.survey.positions)
+        heights_m, first = np.unique(self.survey.positions[:, 2], return_index=True)
+        return heights_m, floors[first]
+
+    @cached_property
+    def _survey_tree(self) -> tuple[KDTree, NDArray[np.int64]]:
+        places_m, first = np.unique(self.survey.positions, axis=0, return_index=True)
+        return KDTree(places_m), first
+
+    def _nearest_scan(self, fixes_m: Floats) -> NDArray[np.int64]:
+        tree, first = self._survey_tree
+        return first[tree.query(fixes_m)[1]]

@@ -1,0 +1,177 @@
+"""The outcome of scoring some methods on one survey and one test."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simulator.errors import InputError, suggest
+from simulator.scans import Scans
+from simulator.simulation import Simulation
+from wallwave.experiments.methods import OPTIMUM
+from wallwave.experiments.metrics import Judge
+from wallwave.experiments.scoring import Attempt
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from wallwave.experiments.optimum import Optimum
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """`summary` and `fixes` are DataFrames; `save` writes them with the figures and the report."""
+
+    name: str
+    judge: Judge
+    attempts: dict[str, Attempt]
+    """By label. The optimum is among them only if it was asked for by name."""
+    simulation: Simulation | None = None
+    optimum: "Optimum | None" = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def survey(self) -> Scans:
+        return self.judge.survey
+
+    @property
+    def test(self) -> Scans:
+        return self.judge.test
+
+    @cached_property
+    def positions(self) -> dict[str, NDArray[np.float64]]:
+        """The fixes of each method that did not fail, and last those of the optimum."""
+        found = {label: a.fixes_m for label, a in self.attempts.items() if a.fixes_m is not None}
+        if self.optimum is not None and self.optimum.fixes_m is not None:
+            found.pop(OPTIMUM, None)
+            found[OPTIMUM] = self.optimum.fixes_m
+        return found
+
+    @property
+    def description(self) -> str:
+        """The size of the experiment, in a line."""
+        points = len(np.unique(self.survey.positions, axis=0))
+        seed = f", seed {self.simulation.scenario.seed}" if self.simulation else ""
+        return (
+            f"{len(self.survey.ap_names):,} APs, {len(self.survey):,} survey scans at "
+            f"{points:,} points, {len(self.test):,} test scans{seed}"
+        )
+
+    def label(self, method: str) -> str:
+        """A method's name for a figure or table, which never shows a false bound."""
+        inexact = method == OPTIMUM and self.optimum is not None and self.optimum.caveat
+        return f"{method} (approx.)" if inexact else method
+
+    def errors_m(self, method: str) -> NDArray[np.float64]:
+        """The distance from each of a method's fixes to the truth."""
+        if method not in self.positions:
+            raise InputError(f"no fixes by '{method}'; {suggest(method, self.positions)}")
+        return np.linalg.norm(self.positions[method] - self.test.positions, axis=1)
+
+    @cached_property
+    def metrics(self) -> dict[str, dict[str, Any]]:
+        """Each method's figures, and the optimum's."""
+        table: dict[str, dict[str, Any]] = {label: {} for label in self.attempts}
+        table |= {label: self.judge.metrics(fixes_m) for label, fixes_m in self.positions.items()}
+        for label, attempt in self.attempts.items():
+            row = table[label]
+            if attempt.error:
+                row["error"] = attempt.error
+                continue
+            if "mean_m" in table.get(OPTIMUM, {}):
+                row["above_optimum_m"] = row["mean_m"] - table[OPTIMUM]["mean_m"]
+            if attempt.radius_m is not None:
+                row["radius_coverage"] = float(np.mean(self.errors_m(label) <= attempt.radius_m))
+            row["blind"] = int(self.test.blind.sum())
+            row |= {"fit_s": attempt.fit_s, "predict_s": attempt.predict_s}
+        return table
+
+    @property
+    def summary(self) -> "pd.DataFrame":
+        """A row per method: errors in metres, shares of fixes, and times."""
+        import pandas as pd
+
+        rows = [self.metrics[label] for label in self.attempts]
+        return pd.DataFrame(rows, index=pd.Index(self.attempts, name="method"))
+
+    @property
+    def fixes(self) -> "pd.DataFrame":
+        """A row per method and test scan: the truth, the fix and the error."""
+        import pandas as pd
+
+        return pd.concat(
+            [pd.DataFrame(self._fix_columns(m)) for m in self.positions], ignore_index=True
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints and `summary.json` holds."""
+        document: dict[str, Any] = {"name": self.name}
+        if self.simulation is not None:
+            document |= {"seed": self.simulation.scenario.seed, "trial": self.simulation.trial}
+        document["access_points"] = len(self.survey.ap_names)
+        for phase, scans in (("survey", self.survey), ("test", self.test)):
+            document[phase] = {"scans": len(scans), "blind": int(scans.blind.sum())}
+        document["methods"] = {label: self.metrics[label] for label in self.attempts}
+        if self.optimum is not None:
+            exactness = {"exact": not self.optimum.caveat, "caveat": self.optimum.caveat}
+            document[OPTIMUM] = self.metrics.get(OPTIMUM, {}) | exactness
+        diagnostics = {label: a.diagnostics for label, a in self.attempts.items() if a.diagnostics}
+        return document | {"diagnostics": diagnostics, "notes": self.remarks}
+
+    @property
+    def remarks(self) -> list[str]:
+        """All that a reader of the figures should be told."""
+        remarks = list(self.notes)
+        if blind := int(self.survey.blind.sum()):
+            remarks.append(f"{blind:,} survey scans hear nothing and were dropped.")
+        if blind := int(self.test.blind.sum()):
+            remarks.append(
+                f"{blind:,} test scans hear nothing; they count, at the survey's centre."
+            )
+        for label, attempt in self.attempts.items():
+            remarks += [f"{label}: {caution}" for caution in attempt.cautions]
+            remarks += [f"{label} failed: {attempt.error}"] if attempt.error else []
+        if self.optimum is not None and self.optimum.caveat:
+            state = "left out" if self.optimum.fixes_m is None else "approximate, not a bound"
+            remarks.append(f"The optimum is {state}: {self.optimum.caveat}.")
+        return remarks
+
+    def save(
+        self,
+        folder: str | os.PathLike[str] | None = None,
+        *,
+        formats: Sequence[str] = ("png",),
+        force: bool = False,
+    ) -> Path:
+        """Write tables, figures and `report.html`, by default to a fresh `results/<name>-<n>`."""
+        from wallwave.report.run_report import save_result
+
+        return save_result(self, folder, formats, force)
+
+    def __repr__(self) -> str:
+        return f"{self.name}\n{self.summary.round(3).to_string()}"
+
+    def _repr_html_(self) -> str:
+        from wallwave.report.score_tables import score_table
+
+        return score_table(self).to_html()
+
+    def _fix_columns(self, method: str) -> dict[str, Any]:
+        test, fixes_m = self.test, self.positions[method]
+        columns: dict[str, Any] = {"method": method, "scan": np.arange(len(test))}
+        for prefix, positions_m in (("true_", test.positions), ("", fixes_m)):
+            columns |= {f"{prefix}{a}_m": v for a, v in zip("xyz", positions_m.T, strict=False)}
+        columns["error_m"] = self.errors_m(method)
+        columns["error_2d_m"] = np.linalg.norm((fixes_m - test.positions)[:, :2], axis=1)
+        if method in self.attempts and self.attempts[method].radius_m is not None:
+            columns["radius_90_m"] = self.attempts[method].radius_m
+        for name in ("floor", "building", "room", "device"):
+            if (labels := getattr(test, name)) is not None:
+                columns[f"true_{name}" if name != "device" else name] = labels
+        columns |= {f"{place}_hit": hit for place, hit in self.judge.hits(fixes_m).items()}
+        return columns | {"blind": test.blind}

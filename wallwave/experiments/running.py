@@ -1,0 +1,165 @@
+"""Scoring methods once: `run` on a scenario, `evaluate` on measured scans."""
+
+import os
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simulator.cautions import model_cautions
+from simulator.draws import Draws
+from simulator.errors import InputError
+from simulator.scans import Scans
+from simulator.scenario.schema import Scenario
+from simulator.simulation import Simulation
+from wallwave.experiments.methods import OPTIMUM, Contender, contenders
+from wallwave.experiments.metrics import Judge
+from wallwave.experiments.optimum import find_optimum
+from wallwave.experiments.result import Result
+from wallwave.experiments.scoring import Attempt
+from wallwave.scenario_files import as_simulation
+
+FilePath = str | os.PathLike[str]
+
+
+def run(
+    scenario: Scenario | Simulation | FilePath,
+    methods: Any = None,
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    optimum: bool = True,
+) -> Result:
+    """Simulate a scenario, fit each method on its survey and score it on its test.
+
+    `methods` lists names such as `"wknn"` or `"knn(k=1)"`, and objects with `fit` and `predict`;
+    a dict gives them labels. By default they are the scenario's. `optimum` adds that reference.
+    """
+    sim = as_simulation(scenario, overrides)
+    entrants = contenders(methods, sim.scenario)
+    sim.check_size("test")
+    survey, test = heard_survey(sim), sim.test()
+    start_s = time.perf_counter()
+    wanted = optimum or any(entrant.name == OPTIMUM for entrant in entrants)
+    reference = find_optimum(sim, test) if wanted else None
+    optimum_s = time.perf_counter() - start_s
+
+    attempts = {}
+    for entrant in entrants:
+        if reference is not None and entrant.name == OPTIMUM:
+            error = reference.caveat if reference.fixes_m is None else ""
+            attempts[OPTIMUM] = Attempt(fixes_m=reference.fixes_m, predict_s=optimum_s, error=error)
+        else:
+            attempts[entrant.label] = _attempt(entrant, survey, test, sim.ap_positions)
+    judge = Judge(survey, test, sim.world("test").building)
+    return Result(sim.scenario.name, judge, attempts, sim, reference, tuple(model_cautions(sim)))
+
+
+def heard_survey(sim: Simulation) -> Scans:
+    """The simulation's survey, which must hear something."""
+    survey = sim.survey()
+    if survey.blind.all():
+        problem = "the survey is empty: no scan hears any AP"
+        cure = "raise power_dbm, move the APs into the building, or lower receiver.sensitivity_dbm"
+        raise InputError(sim.scenario.remark(("access_points",), f"{problem}; {cure}"))
+    return survey
+
+
+def evaluate(
+    train: Scans | FilePath,
+    test: Scans | FilePath | None = None,
+    methods: Any = None,
+    *,
+    folds: int = 5,
+    seed: int = 0,
+    ap_positions: Mapping[str, Any] | None = None,
+    **read_options: Any,
+) -> Result:
+    """Score methods on measured scans, given as `Scans` or as files with `read_scans` options.
+
+    Without test scans it cross-validates in `folds`, keeping the scans of a position together.
+    `ap_positions` maps AP names to (x, y) or (x, y, z), for the methods that range to known APs.
+    """
+    from wallwave.datasets.alignment import align
+    from wallwave.datasets.reading import read_scans, read_split
+
+    entrants = contenders(methods)
+    if any(entrant.name == OPTIMUM for entrant in entrants):
+        raise InputError("the optimum needs the true radio map, so only a simulation has one")
+    name = "scans" if isinstance(train, Scans) else Path(train).name.partition(".")[0]
+    if isinstance(train, Scans) or isinstance(test, Scans):
+        survey = train if isinstance(train, Scans) else read_scans(train, **read_options)
+        held_out = (
+            test if test is None or isinstance(test, Scans) else read_scans(test, **read_options)
+        )
+        survey, held_out = (survey, None) if held_out is None else align(survey, held_out)
+    else:
+        survey, held_out = read_split(train, test, **read_options)
+    if survey.blind.all():
+        raise InputError("the survey is empty: no scan hears any AP; check --not-heard")
+    known_m = None if ap_positions is None else _ap_positions_m(ap_positions, survey)
+
+    if held_out is not None:
+        attempts = {e.label: _attempt(e, survey, held_out, known_m) for e in entrants}
+        notes = tuple(dict.fromkeys((*survey.notes, *held_out.notes)))
+        return Result(name, Judge(survey, held_out), attempts, notes=notes)
+    fold = _folds(survey, folds, seed)
+    attempts = {e.label: _cross_validate(e, survey, fold, known_m) for e in entrants}
+    note = (
+        f"Cross-validated in {fold.max() + 1} folds, each position's scans kept together. "
+        "Times are totals; fitted stages are the first fold's."
+    )
+    return Result(name, Judge(survey, survey), attempts, notes=(*survey.notes, note))
+
+
+def _attempt(entrant: Contender, survey: Scans, test: Scans, ap_positions: Any) -> Attempt:
+    return Attempt.fit(entrant, survey, ap_positions).locate(test).diagnosed(test).with_radius(test)
+
+
+def _ap_positions_m(by_name: Mapping[str, Any], survey: Scans) -> NDArray[np.float64]:
+    """(APs, 3) in the survey's order: NaN for an AP that is not listed."""
+    from wallwave.datasets.access_points import ap_key
+
+    height_m = np.median(survey.positions[:, 2]) if survey.positions.shape[1] == 3 else 0.0
+    listed = {ap_key(name): (*place, height_m)[:3] for name, place in by_name.items()}
+    positions_m = np.array([listed.get(ap_key(name), [np.nan] * 3) for name in survey.ap_names])
+    if np.isnan(positions_m).all():
+        raise InputError("no AP with a position is in the survey; their names must match")
+    return positions_m
+
+
+def _folds(scans: Scans, count: int, seed: int) -> NDArray[np.int64]:
+    """Each scan's fold."""
+    places, place = np.unique(scans.positions, axis=0, return_inverse=True)
+    if min(count, len(places)) < 2:
+        raise InputError(
+            "cross-validation needs at least 2 folds and 2 positions; give a test file"
+        )
+    shuffled = np.argsort(Draws(seed).keys("folds", np.arange(len(places))))
+    return shuffled[place] % count
+
+
+def _cross_validate(
+    entrant: Contender, scans: Scans, fold: NDArray[np.int64], ap_positions: Any
+) -> Attempt:
+    fixes_m, radius_m = np.empty_like(scans.positions), np.empty(len(scans))
+    whole = None
+    for number in range(fold.max() + 1):
+        held = fold == number
+        part = _attempt(entrant, scans.take(~held), scans.take(held), ap_positions)
+        if part.fixes_m is None:
+            return part
+        fixes_m[held] = part.fixes_m
+        radius_m[held] = np.nan if part.radius_m is None else part.radius_m
+        if whole is None:
+            whole = replace(
+                part, fixes_m=fixes_m, radius_m=None if part.radius_m is None else radius_m
+            )
+        else:
+            whole = replace(
+                whole, fit_s=whole.fit_s + part.fit_s, predict_s=whole.predict_s + part.predict_s
+            )
+    return whole or Attempt()

@@ -1,0 +1,71 @@
+"""Fitting one method and locating the test scans, whatever the method does wrong."""
+
+import time
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from localization.base import CollapseWarning, Localizer
+from simulator.scans import Scans
+from wallwave.experiments.methods import Contender
+
+Answer = TypeVar("Answer")
+
+
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    """What a method made of a survey and a test."""
+
+    model: Localizer | None = None
+    fixes_m: NDArray[np.float64] | None = None
+    fit_s: float = 0.0
+    predict_s: float = 0.0
+    error: str = ""
+    """Why it failed, if it did."""
+    cautions: tuple[str, ...] = ()
+    """Stages that its parameters made degenerate."""
+    radius_m: NDArray[np.float64] | None = None
+    """Of each fix's 90 % circle, from methods that give one."""
+    diagnostics: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def fit(cls, contender: Contender, survey: Scans, ap_positions: Any = None) -> Self:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", CollapseWarning)
+            model, fit_s, error = _timed(
+                lambda: contender.fresh(ap_positions).fit(survey.rss, survey.positions)
+            )
+        cautions = tuple(dict.fromkeys(str(warning.message) for warning in caught))
+        return cls(model, fit_s=fit_s, error=error, cautions=cautions)
+
+    def locate(self, test: Scans) -> Self:
+        if (model := self.model) is None:
+            return self
+        fixes_m, predict_s, error = _timed(lambda: model.predict(test.rss))
+        return replace(self, fixes_m=fixes_m, predict_s=predict_s, error=error)
+
+    def diagnosed(self, test: Scans) -> Self:
+        """With what the fitted stages say of themselves on these scans."""
+        if self.model is None or self.fixes_m is None:
+            return self
+        diagnostics = self.model.diagnostics(test.rss, test.positions)
+        diagnostics.pop("blind_survey_scans", None)
+        return replace(self, diagnostics=diagnostics)
+
+    def with_radius(self, test: Scans) -> Self:
+        if self.fixes_m is None or not hasattr(self.model, "predict_radius"):
+            return self
+        return replace(self, radius_m=self.model.predict_radius(test.rss))  # type: ignore[union-attr]
+
+
+def _timed(work: Callable[[], Answer]) -> tuple[Answer | None, float, str]:
+    start_s = time.perf_counter()
+    try:
+        answer, problem = work(), ""
+    except (Exception, SystemExit) as error:  # One method's fault must not cost the others' work.
+        answer, problem = None, f"{type(error).__name__}: {error}"
+    return answer, time.perf_counter() - start_s, problem

@@ -1,0 +1,21 @@
+"""Every figure, as a function that draws on Matplotlib axes and returns them.
+
+Without `ax`, each makes a new pyplot figure.
+"""
+
+from wallwave.plot.links import link_budget, profile
+from wallwave.plot.maps import coverage, plan, term
+from wallwave.plot.results import cdf, error_map, partition, posterior, radius
+
+__all__ = [
+    "cdf",
+    "coverage",
+    "error_map",
+    "link_budget",
+    "partition",
+    "plan",
+    "posterior",
+    "profile",
+    "radius",
+    "term",
+]

@@ -1,0 +1,125 @@
+"""Figures of single links: signal against distance, and what each AP's ray passes through."""
+
+from dataclasses import replace
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from numpy.typing import ArrayLike
+
+from simulator.explanation import explain_link
+from simulator.scenario.schema import Scenario
+from simulator.simulation import Phase, Simulation
+from wallwave.plot import drawing, style
+from wallwave.plot.maps import on_floor
+from wallwave.scenario_files import as_simulation
+
+_RAY_COLOUR = "#0072B2"
+_OBSTACLE_COLOUR = "#D55E00"
+_MOST_RAYS = 10
+_MOST_WALLS_NAMED = 12
+
+
+def profile(
+    sim: Simulation | Scenario,
+    ap: str | int = 0,
+    to: ArrayLike | None = None,
+    floor: int | None = None,
+    *,
+    phase: Phase = "survey",
+    ax: Axes | None = None,
+) -> Axes:
+    """Mean RSS on a walk from under an AP to the point `to`, term by term, with the walls marked.
+
+    By default the walk is on the AP's floor, towards its farthest part.
+    """
+    ax, sim = style.axes(ax), as_simulation(sim)
+    chosen = sim.world(phase).access_points[drawing.ap_number(sim.world(phase), ap)]
+    world = replace(sim.world(phase), access_points=(chosen,))
+    floor = chosen.floor if floor is None else floor
+    start_m = np.array(chosen.at)
+    end_m = _farthest_m(sim, start_m, floor) if to is None else np.asarray(to, dtype=float)[:2]
+    share = np.linspace(0, 1, 800)
+    places_m, floors = sim.places(start_m + share[:, None] * (end_m - start_m), floor)
+    budget = world.budget(places_m, floors)
+    walked_m = share * np.linalg.norm(end_m - start_m)
+
+    open_air_dbm = budget.power_dbm - budget.distance_loss_db
+    curves = {
+        "distance alone": (open_air_dbm, {"color": "#888888", "linestyle": "--"}),
+        "with walls": (budget.rss_dbm - budget.shadowing_db, {"color": _OBSTACLE_COLOUR}),
+    }
+    if budget.shadowing_db.any():
+        curves["with shadowing"] = budget.rss_dbm, {"color": _RAY_COLOUR, "linewidth": 1}
+    lines = [ax.plot(walked_m, rss_dbm[:, 0], **look)[0] for rss_dbm, look in curves.values()]
+    walls = [o for o in explain_link(world, 0, places_m[-1], floor) if o.kind != "floor"]
+    for wall in walls:
+        at_m = float(np.linalg.norm(wall.at_m[:2] - start_m))
+        ax.axvline(at_m, color="#999999", linewidth=0.8, zorder=1)
+        if len(walls) <= _MOST_WALLS_NAMED:
+            look = {"rotation": 90, "ha": "right", "va": "top", "fontsize": 7, "color": "#555555"}
+            label = f"{wall.material}, {wall.loss_db:.3g} dB "
+            ax.text(at_m, 1, label, transform=ax.get_xaxis_transform(), **look, **style.verbatim())
+    style.chart(ax, "distance along the floor (m)", "mean RSS (dBm)")
+    ax.grid(axis="x", visible=False)
+    ax.margins(x=0)
+    style.legend(ax, lines, [*curves], loc="lower left")
+    style.title(ax, on_floor(f"From {chosen.name} to ({end_m[0]:.1f}, {end_m[1]:.1f})", sim, floor))
+    return ax
+
+
+def _farthest_m(sim: Simulation, start_m: drawing.Floats, floor: int) -> drawing.Floats:
+    points_m = sim.survey_points(floor)
+    if not len(points_m):
+        points_m = np.reshape(sim.building.floors[floor].area.bounds, (2, 2))
+    return points_m[np.linalg.norm(points_m - start_m, axis=1).argmax()]
+
+
+def link_budget(
+    sim: Simulation | Scenario,
+    at: ArrayLike,
+    floor: int = 0,
+    *,
+    phase: Phase = "survey",
+    ax: Axes | None = None,
+) -> Axes:
+    """The rays from the ten strongest APs to one spot, with the loss of each wall and floor."""
+    ax, sim = style.axes(ax), as_simulation(sim)
+    world = sim.world(phase)
+    ((spot_m,), (floor,)) = sim.places(at, floor)
+    floor_plan = world.building.floors[floor]
+    drawing.draw_area(ax, floor_plan)
+    drawing.draw_walls(ax, floor_plan, "#777777")
+    shown = np.zeros(len(world.access_points), dtype=bool)
+    small = {
+        "fontsize": 7,
+        "path_effects": drawing.HALO,
+        "textcoords": "offset points",
+        "zorder": 6,
+    }
+    for link in sim.explain(spot_m, phase=phase)[:_MOST_RAYS]:
+        shown[number := drawing.ap_number(world, link.ap)] = True
+        ap_m = world.ap_positions_m[number]
+        dashes = "-" if world.ap_floor[number] == floor else ":"
+        ax.plot(*np.c_[ap_m[:2], spot_m[:2]], color=_RAY_COLOUR, linewidth=0.9, linestyle=dashes)
+        total = f"{link.rss_dbm:.0f} dBm"
+        ax.annotate(total, ap_m[:2], (0, -12), ha="center", color=_RAY_COLOUR, **small)
+        for obstacle in link.obstacles:
+            mark = "s" if obstacle.kind == "floor" else "o"
+            ax.plot(*obstacle.at_m[:2], mark, color=_OBSTACLE_COLOUR, markersize=3.5, zorder=4)
+            ax.annotate(
+                f"{obstacle.loss_db:.2g}", obstacle.at_m[:2], (3, 3), color="#A04000", **small
+            )
+    drawing.draw_aps(ax, world, shown)
+    ax.plot(*spot_m[:2], "*", markersize=13, mfc="#F0E442", mec=style.INK, zorder=7)
+    points_m = [drawing.floor_corners_m(floor_plan), world.ap_positions_m[shown, :2], spot_m[:2]]
+    drawing.map_axes(ax, np.vstack(points_m))
+    keys = (
+        {"wall (dB)": "o", "floor (dB)": "s"}
+        if len(sim.building.floors) > 1
+        else {"wall (dB)": "o"}
+    )
+    marks = [Line2D([], [], ls="", marker=m, color=_OBSTACLE_COLOUR, ms=4) for m in keys.values()]
+    style.legend(ax, marks, [*keys], loc="upper left", bbox_to_anchor=(1.0, 1.0))
+    style.title(ax, on_floor(f"Links to ({spot_m[0]:g}, {spot_m[1]:g})", sim, floor))
+    return ax

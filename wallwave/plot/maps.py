@@ -1,0 +1,113 @@
+"""Maps of a simulation: the plan, coverage, and each term of the link budget."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from simulator.errors import InputError, suggest
+from simulator.propagation.radio_world import Budget
+from simulator.scenario.schema import Scenario
+from simulator.simulation import Phase, Simulation
+from wallwave.plot import drawing, style
+from wallwave.scenario_files import as_simulation
+
+_MOST_ROOMS_NAMED = 30
+_TERMS: dict[str, tuple[str, str, dict[str, Any]]] = {
+    "distance": ("distance_loss_db", "distance loss (dB)", {"cmap": "cividis_r"}),
+    "walls": ("wall_loss_db", "wall loss (dB)", {"cmap": "YlOrBr", "vmin": 0}),
+    "floors": ("floor_loss_db", "floor loss (dB)", {"cmap": "YlOrBr", "vmin": 0}),
+    "shadowing": ("shadowing_db", "shadowing (dB)", {"cmap": "RdBu_r"}),
+}
+
+
+def plan(
+    sim: Simulation | Scenario, floor: int = 0, *, phase: Phase = "survey", ax: Axes | None = None
+) -> Axes:
+    """Walls by material, rooms, APs and survey points. People can be in the shaded area."""
+    ax, sim = style.axes(ax), as_simulation(sim)
+    world = sim.world(phase)
+    floor_plan = world.building.floor(floor, ())
+    drawing.draw_area(ax, floor_plan)
+    entries = drawing.draw_materials(ax, floor_plan)
+    points_m = sim.survey_points(floor)
+    dot = {"color": "#b0aa98", "markersize": 2 if len(points_m) < 1500 else 0.8, "zorder": 1}
+    (entries["survey point"],) = ax.plot(*points_m.T, ".", rasterized=len(points_m) > 1e4, **dot)
+    entries["access point"] = drawing.draw_aps(ax, world, world.ap_floor == floor)
+    for room in floor_plan.rooms if len(floor_plan.rooms) <= _MOST_ROOMS_NAMED else ():
+        at = room.shape.representative_point()
+        look = {"fontsize": 6.5, "color": "#666666", "ha": "center", "va": "top", "clip_on": True}
+        name = room.name if len(room.name) < 10 else room.name.replace(" ", "\n", 1)
+        ax.annotate(
+            name, (at.x, at.y), (0, -9), textcoords="offset points", **look, **style.verbatim()
+        )
+    own_m = world.ap_positions_m[: sim.own_ap_count][world.ap_floor[: sim.own_ap_count] == floor]
+    drawing.map_axes(ax, np.vstack([drawing.floor_corners_m(floor_plan), own_m[:, :2]]))
+    style.legend(ax, [*entries.values()], [*entries], loc="upper left", bbox_to_anchor=(1.0, 1.0))
+    style.title(ax, on_floor(sim.scenario.name, sim, floor))
+    return ax
+
+
+def coverage(
+    sim: Simulation | Scenario,
+    ap: str | int | None = None,
+    floor: int = 0,
+    *,
+    phase: Phase = "survey",
+    ax: Axes | None = None,
+) -> Axes:
+    """The mean signal of one AP, or by default of the strongest, on a fixed dBm scale."""
+    ax, sim = style.axes(ax), as_simulation(sim)
+    raster, rss_dbm, name = _mapped(sim, ap, floor, phase, "rss_dbm", ax)
+    lowest_dbm, highest_dbm = style.RSS_RANGE_DBM
+    look = {"cmap": style.RSS_COLOURS, "vmin": lowest_dbm, "vmax": highest_dbm}
+    raster.draw(ax, rss_dbm, "mean RSS (dBm)", extend="both", **look)
+    return _finished(ax, raster, on_floor(f"Signal of {name}", sim, floor))
+
+
+def term(
+    sim: Simulation | Scenario,
+    name: str,
+    ap: str | int = 0,
+    floor: int = 0,
+    *,
+    phase: Phase = "survey",
+    ax: Axes | None = None,
+) -> Axes:
+    """One term of an AP's link budget: "distance", "walls", "floors" or "shadowing"."""
+    if name not in _TERMS:
+        raise InputError(f"there is no term '{name}'; {suggest(name, _TERMS)}")
+    ax, sim = style.axes(ax), as_simulation(sim)
+    field, label, look = _TERMS[name]
+    raster, values_db, ap_name = _mapped(sim, ap, floor, phase, field, ax)
+    reach_db = max(np.abs(values_db).max(), 1.0)
+    limits = {"vmin": -reach_db, "vmax": reach_db} if name == "shadowing" else {"vmax": reach_db}
+    raster.draw(ax, values_db, label, **look, **limits)
+    return _finished(ax, raster, on_floor(f"{name.capitalize()}, {ap_name}", sim, floor))
+
+
+def on_floor(text: str, sim: Simulation, floor: int) -> str:
+    return f"{text}, floor {floor}" if len(sim.building.floors) > 1 else text
+
+
+def _mapped(
+    sim: Simulation, ap: str | int | None, floor: int, phase: Phase, field: str, ax: Axes
+) -> tuple[drawing.Raster, drawing.Floats, str]:
+    """A term over a floor, for one AP or the strongest; and those APs drawn."""
+    world, name = sim.world(phase), "the strongest AP"
+    shown = world.ap_floor == floor
+    if ap is not None:
+        chosen = world.access_points[drawing.ap_number(world, ap)]
+        world, name, shown = replace(world, access_points=(chosen,)), chosen.name, np.array([True])
+    raster = drawing.Raster.over(world.building.floor(floor, ()), len(world.access_points))
+    budget: Budget = world.budget(*sim.places(raster.points_m, floor))
+    drawing.draw_aps(ax, world, shown)
+    return raster, np.fmax.reduce(getattr(budget, field), axis=1), name
+
+
+def _finished(ax: Axes, raster: drawing.Raster, text: str) -> Axes:
+    drawing.draw_walls(ax, raster.plan)
+    drawing.map_axes(ax, drawing.floor_corners_m(raster.plan))
+    style.title(ax, text)
+    return ax
