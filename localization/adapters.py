@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 from sklearn.multioutput import MultiOutputRegressor
-from sklearn.utils import get_tags
 
 from localization.base import Floats, Ints, Localizer, estimator
 
@@ -26,13 +25,10 @@ def as_localizer(model: Any) -> Localizer:
 
 
 def _wants_filling(model: Any) -> bool:
-    if not type(model).__module__.startswith("sklearn."):
+    if not _is_stock(model):
         return False
     parts = [part for part in model.get_params().values() if hasattr(part, "fit")]
-    if any(isinstance(part, Localizer) for part in parts):
-        return False
-    homes = [type(part).__module__ for part in parts]
-    return all(home.startswith("sklearn.") and ".impute." not in home for home in homes)
+    return all(_is_stock(part) and ".impute." not in type(part).__module__ for part in parts)
 
 
 class Regression(Localizer):
@@ -43,7 +39,8 @@ class Regression(Localizer):
 
     def _fit(self, rss: Floats, positions: Floats) -> None:
         self.not_heard_dbm_ = np.nanmin(rss) - 1
-        self.model_ = _for_several_outputs(self._regressor()).fit(self._filled(rss), positions)
+        # To the micrometre, or a tree would break its ties by the rounding of the origin.
+        self.model_ = _fitted(self._regressor(), self._filled(rss), positions.round(6))
 
     def _predict(self, rss: Floats) -> Floats:
         return _checked_fixes(self.model_.predict(self._filled(rss)), len(rss), len(self.centre_))
@@ -70,10 +67,12 @@ class Foreign(Localizer):
 
     def _fit(self, rss: Floats, positions: Floats) -> None:
         self.model_ = clone(self.model, safe=False)
-        if type(self.model).__module__.startswith("sklearn."):
-            self.model_ = _for_several_outputs(self.model_)
         # A copy, since the caller's other methods will be fitted on the same scans.
-        self.model_.fit(rss.copy(), positions + self.centre_)
+        survey = rss.copy(), positions + self.centre_
+        if _is_stock(self.model):
+            self.model_ = _fitted(self.model_, *survey)
+        else:
+            self.model_.fit(*survey)
 
     def _predict(self, rss: Floats) -> Floats:
         return _checked_fixes(self.model_.predict(rss), len(rss), len(self.centre_)) - self.centre_
@@ -83,14 +82,16 @@ class Foreign(Localizer):
         return [rows] if len(rows) else []
 
 
-def _for_several_outputs(regressor: Any) -> Any:
-    """The regressor itself, or one copy per coordinate if it predicts only one number."""
-    last = regressor
-    while hasattr(last, "steps") or hasattr(last, "refit"):  # a pipeline, or a parameter search
-        last = last[-1] if hasattr(last, "steps") else last.estimator
-    if not type(last).__module__.startswith("sklearn.") or get_tags(last).target_tags.multi_output:
-        return regressor
-    return MultiOutputRegressor(regressor)
+def _fitted(regressor: Any, rss: Floats, positions: Floats) -> Any:
+    """Fit a scikit-learn regressor, or one copy per coordinate if it predicts a single number."""
+    try:
+        return regressor.fit(rss, positions)
+    except ValueError:  # its tags cannot tell: an MLP, or a search over one, denies that it can
+        return MultiOutputRegressor(regressor).fit(rss, positions)
+
+
+def _is_stock(model: Any) -> bool:
+    return type(model).__module__.startswith("sklearn.")
 
 
 def _checked_fixes(answer: Any, n_scans: int, n_axes: int) -> Floats:

@@ -1,10 +1,8 @@
 """What every localizer shares: checked input, the blind-scan rule and chunked prediction."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Self, TypeVar, dataclass_transform
 
-import numba
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
@@ -12,8 +10,10 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
 from localization.parameters import check_parameter
+from localization.threads import map_chunks, n_threads
 
 Floats = NDArray[np.float64]
+Singles = NDArray[np.float32]
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 Diagnostics = dict[str, float | bool]
@@ -72,12 +72,7 @@ class Localizer(BaseEstimator):
         def locate(rows: Ints) -> None:
             positions[rows] = self.centre_ + self._predict(scans[rows])
 
-        chunks = self._chunks(np.flatnonzero(hears))
-        if len(chunks) == 1:
-            locate(chunks[0])
-        elif chunks:
-            with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:
-                list(pool.map(locate, chunks))
+        map_chunks(locate, self._chunks(np.flatnonzero(hears)))
         return positions
 
     def score(self, rss: ArrayLike, positions: ArrayLike) -> float:
@@ -111,7 +106,7 @@ class Localizer(BaseEstimator):
         return self.centre_
 
     def _chunks(self, rows: Ints) -> list[Ints]:
-        per_thread = -(-len(rows) // numba.config.NUMBA_NUM_THREADS)
+        per_thread = -(-len(rows) // n_threads())
         size = min(max(per_thread, _LEAST_SCANS_PER_CHUNK), _MOST_SCANS_PER_CHUNK)
         return [rows[start : start + size] for start in range(0, len(rows), size)]
 

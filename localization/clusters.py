@@ -5,9 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from localization.apc import Exemplars, Singles, affinity_propagation
-from localization.base import CollapseWarning, Diagnostics, Floats, Ints, Mask
-from localization.geometry import group_means, squared_distances
+from localization.apc import Exemplars, affinity_propagation
+from localization.base import CollapseWarning, Diagnostics, Floats, Ints, Mask, Singles
+from localization.geometry import group_means, median, squared_distances
 from localization.search import Index
 
 Matching = Literal["mean", "exemplar"]
@@ -55,10 +55,10 @@ def similarity_matrix(
     similarity, sharing = _similarities(features, heard, features, heard)
     # Identical fingerprints stay out of the median, or a survey with many would prefer 0.
     known = similarity[np.triu(sharing & (similarity < -1e-12), k=1)]
-    median, least = (np.median(known), known.min()) if len(known) else (-1.0, -1.0)
-    similarity[~sharing] = 2 * min(least, gamma * median)
+    typical, least = (median(known), known.min()) if len(known) else (-1.0, -1.0)
+    similarity[~sharing] = 2 * min(least, gamma * typical)
     # Without jitter, identical fingerprints take turns as the exemplar for ever.
-    np.fill_diagonal(similarity, gamma * median * (1 + 1e-2 * rng.random(len(similarity))))
+    np.fill_diagonal(similarity, gamma * typical * (1 + 1e-2 * rng.random(len(similarity))))
     return similarity
 
 
@@ -73,8 +73,6 @@ def _similarities(
 
 def _propagate(similarity: Singles, damping: float | None) -> Exemplars:
     """Run APC; without a given damping, raise it until the exemplars settle."""
-    if len(similarity) == 1:
-        return Exemplars(np.array([0]), 0, converged=True)
     for trial in (damping,) if damping else _DAMPING_LADDER:
         exemplars = affinity_propagation(similarity, trial)
         if exemplars.converged:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from localization.base import Floats
-from localization.geometry import squared_lengths
+from localization.base import Floats, Singles
+from localization.geometry import left_factor, right_factor
 
 
 @dataclass(frozen=True)
@@ -23,30 +23,28 @@ def fuzzy_c_means(
     most_iterations: int = 1000,
 ) -> FuzzyClusters:
     """Iterate from `centres` until none of their coordinates moves by `tolerance`."""
-    # With these two columns, one product gives the squared distances and another the centres.
-    extended = np.column_stack([points, np.ones(len(points)), squared_lengths(points)])
-    squares, weights = np.empty((2, len(centres), len(points)))
+    # Single precision halves the time, and is far finer than any useful tolerance.
+    columns = np.ascontiguousarray(right_factor(points), dtype=np.float32)
+    squares, weights = np.empty((2, len(centres), len(points)), dtype=np.float32)
     for iteration in range(1, most_iterations + 1):
-        factors = np.column_stack([-2 * centres, squared_lengths(centres), np.ones(len(centres))])
-        np.matmul(factors, extended.T, out=squares)
-        _membership_powers(squares, fuzziness, out=weights)
-        sums = weights @ extended
+        np.matmul(left_factor(centres).astype(np.float32), columns, out=squares)
+        _membership_powers(squares, float(fuzziness), out=weights)
+        sums = (weights @ columns.T).astype(float)  # its row of ones sums the weights
         previous, centres = centres, sums[:, :-2] / sums[:, -2:-1]  # Eq. 15
         if np.abs(centres - previous).max() < tolerance:
             return FuzzyClusters(centres, iteration, converged=True)
     return FuzzyClusters(centres, most_iterations, converged=False)
 
 
-def _membership_powers(squares: Floats, m: float, out: Floats) -> None:
+def _membership_powers(squares: Singles, m: float, out: Singles) -> None:
     """Eq. 14's memberships u, to the power m. Overwrites the (centres, points) `squares`.
 
     With the closeness c = nearest square / square, u is w / sum(w) for w = c^(1 / (m - 1)), and
     u^m is w c / sum(w)^m: one power per entry, and none that can overflow.
     """
-    np.maximum(squares, 1e-12, out=squares)  # a point may sit on a centre
+    np.maximum(squares, 1e-20, out=squares)  # a point may sit on a centre
     closeness = np.divide(squares.min(axis=0), squares, out=squares)
-    if m < 1.1:
-        np.maximum(closeness, 1e-200 ** (m - 1), out=closeness)  # no centre may lose all weight
+    np.maximum(closeness, 1e-20 ** (1 - 1 / m), out=closeness)  # no centre may lose all weight
     odds = closeness if m == 2 else np.power(closeness, 1 / (m - 1), out=out)
     scale = odds.sum(axis=0) ** -m
     np.multiply(odds, closeness, out=out)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from localization.base import Floats, Ints
+from localization.base import Floats, Ints, Singles
 
 
 def squared_lengths(rows: Floats) -> Floats:
@@ -11,10 +11,25 @@ def squared_lengths(rows: Floats) -> Floats:
 
 def squared_distances(first: Floats, second: Floats) -> Floats:
     """(first, second) squared Euclidean distances, by one matrix product."""
-    squares = (-2 * first) @ second.T
-    squares += squared_lengths(first)[:, None]
-    squares += squared_lengths(second)
+    squares = left_factor(first) @ right_factor(second)
     return np.maximum(squares, 0, out=squares)
+
+
+def left_factor(rows: Floats) -> Floats:
+    """Rows of (-2 a, |a|^2, 1), whose product with a `right_factor` is |a - b|^2."""
+    return np.column_stack([-2 * rows, squared_lengths(rows), np.ones(len(rows))])
+
+
+def right_factor(rows: Floats) -> Floats:
+    """Columns of (b, 1, |b|^2)."""
+    return np.vstack([rows.T, np.ones(len(rows)), squared_lengths(rows)])
+
+
+def median(values: Floats | Singles) -> float:
+    """`np.median` of a vector, several times faster: a single pivot lets NumPy use SIMD."""
+    middle = len(values) // 2
+    ordered = np.partition(values, middle)
+    return float(ordered[middle] + ordered[: len(values) - middle].max()) / 2
 
 
 def group_means(rows: Floats, labels: Ints) -> Floats:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from localization.base import Floats, Ints
-from localization.geometry import squared_distances, squared_lengths
+from localization.geometry import squared_lengths
 
 _MOST_ITERATIONS = 100
 
@@ -30,7 +30,10 @@ def k_means(points: Floats, centres: Floats) -> Ints:
     """The label of each point, by Lloyd's iteration from `centres`."""
     labels = np.full(len(points), -1)
     for _ in range(_MOST_ITERATIONS):
-        previous, labels = labels, squared_distances(points, centres).argmin(axis=1)
+        previous, labels = (
+            labels,
+            (squared_lengths(centres) - 2 * points @ centres.T).argmin(axis=1),
+        )
         if (labels == previous).all():
             break
         members = labels == np.unique(labels)[:, None]

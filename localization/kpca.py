@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
 from localization.base import CollapseWarning, Floats
-from localization.geometry import squared_distances, squared_lengths
+from localization.geometry import left_factor, median, right_factor, squared_distances
 
 _MOST_SOLVED_EXACTLY = 500
 
@@ -18,23 +18,21 @@ class KernelPca:
     def __init__(self, points: Floats, n_components: int, sigma: float | None = None) -> None:
         squares = squared_distances(points, points)
         self.sigma = sigma or 2 * _median_distance(squares)
-        kernel = np.exp(squares / (-2 * self.sigma**2))  # Eq. 17
+        kernel = np.exp(squares * (-0.5 / self.sigma**2))  # Eq. 17
         if sigma:
             _warn_if_degenerate(kernel, squares, sigma)
         means = kernel.mean(axis=0)
-        kernel += means.mean() - means - means[:, None]  # Eq. 15
+        kernel -= means  # Eq. 15
+        kernel -= means[:, None] - means.mean()
         variances, axes = _leading_eigenpairs(kernel, n_components)
         # The axes sum to 0, so of Eq. 15's centring only the column means matter in Eq. 16.
         self._axes = np.ascontiguousarray((axes - axes.mean(axis=0)) / np.sqrt(variances))
         self._offset = means @ self._axes
-        self._columns = np.ascontiguousarray(points.T) / self.sigma**2
-        self._halves = squared_lengths(points) / (2 * self.sigma**2)
+        self._columns = np.ascontiguousarray(right_factor(points)) * (-0.5 / self.sigma**2)
 
     def __call__(self, scans: Floats, bulk: bool = False) -> Floats:
         """The components of `scans`. `bulk` is faster, but its last bits depend on the batch."""
-        exponents = _product(scans, self._columns, bulk)
-        exponents -= self._halves
-        exponents -= squared_lengths(scans)[:, None] / (2 * self.sigma**2)
+        exponents = _product(left_factor(scans), self._columns, bulk)
         return _product(np.exp(exponents, out=exponents), self._axes, bulk) - self._offset
 
 
@@ -52,7 +50,7 @@ class Pca:
 
 def _median_distance(squares: Floats) -> float:
     apart = squares[squares > 1e-12]
-    return float(np.sqrt(np.median(apart))) if len(apart) else 1.0
+    return float(np.sqrt(median(apart))) if len(apart) else 1.0
 
 
 def _warn_if_degenerate(kernel: Floats, squares: Floats, sigma: float) -> None:
@@ -72,13 +70,13 @@ def _leading_eigenpairs(matrix: Floats, count: int) -> tuple[Floats, Floats]:
     """Up to `count` eigenvalues and vectors, largest first, less those that are only rounding."""
     if len(matrix) > max(_MOST_SOLVED_EXACTLY, 3 * count):
         vectors, values, _ = randomized_svd(
-            matrix, count, n_oversamples=32, n_iter=1, random_state=0
+            matrix.astype(np.float32), count, n_oversamples=16, n_iter=1, random_state=0
         )
     else:
         values, vectors = (part[..., ::-1][..., :count] for part in np.linalg.eigh(matrix))
-    values = np.maximum(values, 1e-12)
-    n_real = max(int((values > max(1e-9 * values[0], 1e-12)).sum()), 1)
-    return values[:n_real], vectors[:, :n_real]
+    values = np.maximum(values, 1e-12, dtype=float)
+    n_real = max(int((values > max(1e-6 * values[0], 1e-12)).sum()), 1)
+    return values[:n_real], vectors[:, :n_real].astype(float)
 
 
 def _product(rows: Floats, matrix: Floats, bulk: bool) -> Floats:

@@ -1,13 +1,17 @@
 """What the methods share that divide the RPs into groups and search only the likeliest."""
 
-from typing import ClassVar
+from functools import cache
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
+from threadpoolctl import ThreadpoolController
 
 from localization.base import Diagnostics, Floats, Ints, Localizer, Mask
 from localization.radio_map import Scale
+
+_thread_pools = cache(ThreadpoolController)
 
 
 class PartitionedLocalizer(Localizer):
@@ -18,6 +22,12 @@ class PartitionedLocalizer(Localizer):
     """Where each RP is, in the survey's own coordinates."""
     rp_labels_: Ints | None
     """The group of each RP; None when the stage is off."""
+
+    def fit(self, rss: ArrayLike, positions: ArrayLike) -> Self:
+        # Threaded BLAS gains little on matrices this small, is several times slower on a busy
+        # machine, and rounds differently for each number of threads.
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            return super().fit(rss, positions)
 
     def candidates(self, rss: ArrayLike) -> Mask:
         """(scans, RPs): the RPs that are searched for each scan. A blind scan searches none."""

@@ -1,0 +1,50 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.exceptions import NotFittedError
+
+from localization.registry import localizer
+
+RSS, POSITIONS = [[-40, -60], [-60, -40]], [[0, 0], [4, 0]]
+
+
+@pytest.mark.parametrize(
+    ("rss", "positions", "message"),
+    [
+        ([-40, -60], POSITIONS, r"shape \(scans, APs\)"),
+        (RSS, [0, 4], r"shape \(2, 2\) or \(2, 3\)"),
+        (RSS, [[0, 0]], "one row per scan"),
+        (RSS, [[0, 0], [np.nan, 0]], "positions hold NaN"),
+        ([[-40, -np.inf], [-60, -40]], POSITIONS, "holds -inf"),
+        ([[-40, 100], [-60, -40]], POSITIONS, "holds 100, which is no reading"),
+        (np.full((2, 2), np.nan), POSITIONS, "no scan hears any AP"),
+        (np.empty((0, 2)), np.empty((0, 2)), "it has no scans"),
+    ],
+)
+def test_a_bad_survey_is_refused(rss, positions, message):
+    with pytest.raises(ValueError, match=message):
+        localizer("knn").fit(rss, positions)
+
+
+def test_scans_must_have_the_aps_of_the_survey():
+    survey = pd.DataFrame(RSS, columns=["hall", "lab"])
+    model = localizer("knn", k=1).fit(survey, POSITIONS)
+    assert model.predict(survey).tolist() == model.predict(RSS).tolist() == POSITIONS
+    with pytest.raises(ValueError, match="3 APs but the survey had 2"):
+        model.predict([[-40, -50, -60]])
+    with pytest.raises(ValueError, match="not the survey's"):
+        model.predict(survey[["lab", "hall"]])
+
+
+def test_predict_needs_a_fit():
+    with pytest.raises(NotFittedError):
+        localizer("knn").predict(RSS)
+
+
+def test_no_scans_give_no_fixes():
+    assert localizer("fcm-rdfl").fit(RSS, POSITIONS).predict(np.empty((0, 2))).shape == (0, 2)
+
+
+def test_fit_checks_parameters_that_were_set_later():
+    with pytest.raises(ValueError, match="k cannot be -1"):
+        localizer("knn").set_params(k=-1).fit(RSS, POSITIONS)

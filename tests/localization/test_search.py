@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist
+
+from localization.search import Index
+
+ORACLES = {
+    "euclidean": "sqeuclidean",
+    "cosine": "cosine",
+    "manhattan": "cityblock",
+    "sorensen": "braycurtis",
+    "dot": np.dot,
+}
+
+
+def sparse_rows(rng, count):
+    return rng.random((count, 30)) * (rng.random((count, 30)) < 0.6)
+
+
+@pytest.mark.parametrize("metric", ORACLES)
+def test_a_search_of_groups_agrees_with_scipy_on_the_features_that_they_keep(metric):
+    rng = np.random.default_rng(0)
+    fingerprints, queries = sparse_rows(rng, 150), sparse_rows(rng, 20)
+    labels, kept = rng.integers(6, size=150), rng.random((6, 30)) < 0.5
+    groups = np.array([rng.permutation(6)[:2] for _ in queries])
+    rows, costs = Index(fingerprints, metric, labels, kept).nearest(queries, 5, groups)
+    for i, query in enumerate(queries):
+        members, used = np.flatnonzero(np.isin(labels, groups[i])), kept[groups[i]].any(axis=0)
+        expected = cdist([query[used]], fingerprints[members][:, used], ORACLES[metric])[0]
+        assert_array_equal(rows[i], members[expected.argsort(kind="stable")[:5]])
+        assert_allclose(costs[i], np.sort(expected)[:5])
+
+
+def test_the_earlier_row_wins_a_tie():
+    index = Index(np.array([[5.0], [3], [1], [3]]), "manhattan")
+    assert index.nearest(np.array([[2.0]]), 2)[0].tolist() == [[1, 2]]
+
+
+def test_a_small_group_leaves_infinite_costs():
+    index = Index(np.array([[1.0], [2], [3]]), "euclidean", labels=np.array([0, 1, 0]))
+    rows, costs = index.nearest(np.array([[4.0]]), 2, groups=np.array([[1]]))
+    assert (rows[0, 0], costs.tolist()) == (1, [[4, np.inf]])
