@@ -20,7 +20,7 @@ Diagnostics = dict[str, float | bool]
 
 _LEAST_SCANS_PER_CHUNK = 512
 _MOST_SCANS_PER_CHUNK = 2048
-_Class = TypeVar("_Class", bound=type)
+_Estimator = TypeVar("_Estimator")
 
 
 class CollapseWarning(UserWarning):
@@ -28,7 +28,7 @@ class CollapseWarning(UserWarning):
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
-def estimator(cls: _Class) -> _Class:
+def estimator(cls: type[_Estimator]) -> type[_Estimator]:
     """Make the annotated attributes of a class its keyword-only scikit-learn parameters."""
     return dataclass(kw_only=True, eq=False, repr=False)(cls)
 

@@ -67,8 +67,9 @@ def _similarities(
 ) -> tuple[Singles, Mask]:
     """Eq. 19, and which pairs share an AP. The rest come last, still in order of distance."""
     n_shared = heard.astype(np.float32) @ others_heard.T.astype(np.float32)
-    squares = squared_distances(features, others).astype(np.float32)
-    return squares / -np.maximum(n_shared, 1e-6), n_shared > 0
+    similarity = squared_distances(features, others).astype(np.float32)
+    similarity /= -np.maximum(n_shared, 1e-6)
+    return similarity, n_shared > 0
 
 
 def _propagate(similarity: Singles, damping: float | None) -> Exemplars:

@@ -20,8 +20,8 @@ from localization.search import Index
 from localization.smoothing import smooth
 from localization.weighting import inverse_weights, posterior_weights, weighted_mean
 
-_LEVEL_POWER = 1.5
-_OWN_SHARE = 0.7
+_LEVEL_POWER = 1.5  # above 1, so that strong readings, the more reliable, count for more
+_OWN_SHARE = 0.7  # what an RP keeps of its own fingerprint in blended smoothing
 _COMPONENTS_PER_AP = 4
 _MOST_COMPONENTS = 128
 
@@ -91,7 +91,7 @@ class KpcaApcMl(PartitionedLocalizer):
         stable = self.ap_ranking == "stable"
         if self.selection_scope == "per-rp":
             scores = selection.local_stability(radio_map) if stable else radio_map.levels
-            return selection.best_per_rp(scores, self.n_aps).any(axis=0)
+            return selection.best_per_rp(scores, self.n_aps).max(axis=0)
         scores = selection.stability(radio_map) if stable else radio_map.levels.mean(axis=0)
         kept = selection.best_overall(scores, self.n_aps)
         selection.warn_of_deaf_rps(radio_map, kept, "raise n_aps, or select per RP")
@@ -104,7 +104,7 @@ class KpcaApcMl(PartitionedLocalizer):
         self.anchor_ = anchor_for((levels / self.scale_.span_db) ** _LEVEL_POWER, DEFAULT_ANCHOR)
         points = self._scaled(levels)
         count = self.n_components or min(_COMPONENTS_PER_AP * points.shape[1], _MOST_COMPONENTS)
-        self.projection_ = None
+        self.projection_: KernelPca | Pca | None = None
         if self.features == "kpca":
             self.projection_ = KernelPca(points[sample], count, self.sigma)
         elif self.features == "pca":
@@ -112,9 +112,7 @@ class KpcaApcMl(PartitionedLocalizer):
         fingerprints = self.projection_(points, bulk=True) if self.projection_ else points
         self.n_components_ = fingerprints.shape[1]
         if self.smoothing and self.smoothing_form == "blend":
-            return smooth(
-                fingerprints, self.positions_, self.smoothing_radius, own_share=_OWN_SHARE
-            )
+            return smooth(fingerprints, self.positions_, self.smoothing_radius, _OWN_SHARE)
         return fingerprints
 
     def _fit_likelihood(self, means: Floats, rss: Floats, rp_of_scan: Ints) -> Index | Gaussians:
@@ -136,7 +134,9 @@ class KpcaApcMl(PartitionedLocalizer):
 
     def _predict(self, rss: Floats) -> Floats:
         features = self._features(rss)
-        clusters = self.clusters_ and self.clusters_.match(features, self.clusters_searched)
+        clusters = (
+            self.clusters_.match(features, self.clusters_searched) if self.clusters_ else None
+        )
         rps, costs = self.index_.nearest(features, self.k, clusters)
         weights = inverse_weights(costs) if self.variance == "shared" else posterior_weights(costs)
         return weighted_mean(self.positions_[rps], weights)  # Eq. 32

@@ -13,4 +13,4 @@ def find_levels(positions: NDArray[np.float64]) -> NDArray[np.int64]:
     heights_m, height_of = np.unique(positions[:, 2], return_inverse=True)
     # Rounded, so that a gap of exactly a metre does not depend on the origin.
     steps_up = np.diff(heights_m, prepend=heights_m[:1]).round(6) >= LEVEL_GAP_M
-    return np.cumsum(steps_up)[height_of]
+    return np.cumsum(steps_up, dtype=np.int64)[height_of]

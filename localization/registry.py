@@ -19,8 +19,8 @@ class Method:
     preset: dict[str, Any] = field(default_factory=dict)
 
 
-_A = "rdfl.FcmRdfl"
-_B = "kpca_apc_ml.KpcaApcMl"
+_RDFL = "rdfl.FcmRdfl"
+_ML = "kpca_apc_ml.KpcaApcMl"
 _WKNN = {"average_scans": True, "weights": "distance", "k": 4}
 _RDFL_ALONE = {"subareas": False, "select_aps": False}
 _FCM_RDFL_PAPER = {
@@ -55,19 +55,21 @@ _KPCA_APC_ML_PAPER = {
 METHODS = {
     "knn": Method("knn.Knn", "Mean position of the k nearest survey scans"),
     "wknn": Method("knn.Knn", "The k nearest RP means, weighted by 1 / distance", _WKNN),
-    "fcm-rdfl": Method(_A, "FCM subareas, AP selection, FTM and RDFL; constants from the survey"),
-    "kpca-apc-ml": Method(_B, "Stable APs, KPCA, APC clusters and ML; constants from the survey"),
-    "fcm-rdfl-paper": Method(_A, "fcm-rdfl with the printed constants", _FCM_RDFL_PAPER),
-    "kpca-apc-ml-paper": Method(_B, "kpca-apc-ml with the printed constants", _KPCA_APC_ML_PAPER),
-    "rdfl": Method(_A, "Cosine matching of FTM fingerprints over all RPs", _RDFL_ALONE),
-    "fuzzy": Method(_A, "Cosine matching of RSS over all RPs", {**_RDFL_ALONE, "ftm": False}),
+    "fcm-rdfl": Method(
+        _RDFL, "FCM subareas, AP selection, FTM and RDFL; constants from the survey"
+    ),
+    "kpca-apc-ml": Method(_ML, "Stable APs, KPCA, APC clusters and ML; constants from the survey"),
+    "fcm-rdfl-paper": Method(_RDFL, "fcm-rdfl with the printed constants", _FCM_RDFL_PAPER),
+    "kpca-apc-ml-paper": Method(_ML, "kpca-apc-ml with the printed constants", _KPCA_APC_ML_PAPER),
+    "rdfl": Method(_RDFL, "Cosine matching of FTM fingerprints over all RPs", _RDFL_ALONE),
+    "fuzzy": Method(_RDFL, "Cosine matching of RSS over all RPs", {**_RDFL_ALONE, "ftm": False}),
     "bayes": Method("bayes.Bayes", "Gaussian naive Bayes per RP"),
     "ftm-knn": Method("knn.Knn", "knn on FTM fingerprints", {"representation": "ftm"}),
     "ftm-bayes": Method("bayes.Bayes", "bayes on FTM fingerprints", {"representation": "ftm"}),
-    "ml": Method(_B, "Maximum likelihood on scaled RSS", {"features": "rss", "clusters": False}),
-    "pca-ml": Method(_B, "ml on principal components", {"features": "pca", "clusters": False}),
-    "kpca-ml": Method(_B, "ml on kernel principal components", {"clusters": False}),
-    "apc-ml": Method(_B, "ml within the nearest APC clusters", {"features": "rss"}),
+    "ml": Method(_ML, "Maximum likelihood on scaled RSS", {"features": "rss", "clusters": False}),
+    "pca-ml": Method(_ML, "ml on principal components", {"features": "pca", "clusters": False}),
+    "kpca-ml": Method(_ML, "ml on kernel principal components", {"clusters": False}),
+    "apc-ml": Method(_ML, "ml within the nearest APC clusters", {"features": "rss"}),
     "forest": Method("learners.Forest", "A random forest"),
     "mlp": Method("learners.Mlp", "A multilayer perceptron"),
     "centroid": Method("ranging.Centroid", "Weighted centroid of known AP positions"),

@@ -1,4 +1,4 @@
-"""The RSS representations that k-NN studies compare (Torres-Sospedra et al., 2015)."""
+"""The RSS representations that k-NN studies compare, and FTM."""
 
 from typing import Literal
 

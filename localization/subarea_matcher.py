@@ -70,7 +70,7 @@ class SubareaMatcher(PartitionedLocalizer):
 
     def _predict(self, rss: Floats) -> Floats:
         levels = self.scale_.levels(rss)
-        subareas = self.subareas_ and self.subareas_.match(levels, self.subareas_searched)
+        subareas = self.subareas_.match(levels, self.subareas_searched) if self.subareas_ else None
         return self._match(levels, subareas)
 
     def _groups(self, rss: Floats) -> Ints:

@@ -18,6 +18,7 @@ from localization.search import Index
 Matching = Literal["cosine", "euclidean"]
 
 _FUZZINESS_LADDER = (1.2, 1.1, 1.05, 1.01)
+_LEAST_LANDMARKS = 2500
 _LANDMARKS_PER_SUBAREA = 20
 
 
@@ -37,7 +38,8 @@ class Subareas:
         n_axes = radio_map.positions.shape[1]
         table = np.hstack([radio_map.positions, radio_map.levels])
         points = _MinMax(table)(table)
-        sample = points[landmarks(len(points), max(2500, _LANDMARKS_PER_SUBAREA * count), rng)]
+        n_landmarks = max(_LEAST_LANDMARKS, _LANDMARKS_PER_SUBAREA * count)
+        sample = points[landmarks(len(points), n_landmarks, rng)]
         self._divide(sample, seed_centres(sample, count, rng), fuzziness, tolerance)
 
         # Eq. 16: the largest membership is that of the nearest centre.

@@ -12,7 +12,7 @@ _Answer = TypeVar("_Answer")
 
 
 def n_threads() -> int:
-    return numba.config.NUMBA_NUM_THREADS
+    return numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 
 
 def map_chunks(

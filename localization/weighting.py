@@ -11,7 +11,11 @@ def weighted_mean(positions: Floats, weights: Floats) -> Floats:
 
 
 def inverse_weights(costs: Floats, power: float = 3) -> Floats:
-    """1 / cost^power relative to the best match, so that an exact match takes all the weight."""
+    """1 / cost^power relative to the best match, so that an exact match takes all the weight.
+
+    For squared distances this is also the Gaussian likelihood of 2 x `power` free dimensions,
+    with the variance at its maximum-likelihood value.
+    """
     floored = np.maximum(costs, 1e-12)
     return (floored[:, :1] / floored) ** power
 
