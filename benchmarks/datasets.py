@@ -15,13 +15,13 @@ APS = 500
 CHUNK_SCANS = 4000
 
 
-def chunk() -> ww.Scans:
+def random_scans(count: int) -> ww.Scans:
     """Whole-dB readings, about half of them not heard."""
     rng = np.random.default_rng(0)
-    rss = rng.normal(-95, 15, (CHUNK_SCANS, APS)).round()
+    rss = rng.normal(-95, 15, (count, APS)).round()
     rss[rss < -95] = np.nan
     names = tuple(f"AP{number}" for number in range(APS))
-    return ww.Scans(rss, rng.uniform(0, 100, (CHUNK_SCANS, 2)), names)
+    return ww.Scans(rss, rng.uniform(0, 100, (count, 2)), names)
 
 
 def read_uji_with_pandas() -> np.ndarray:
@@ -29,17 +29,15 @@ def read_uji_with_pandas() -> np.ndarray:
     return np.where(rss == 100, np.nan, rss)
 
 
-def write_with_pandas(scans: ww.Scans, chunks: int, path: Path) -> Path:
-    frame = pd.DataFrame(
-        np.hstack([scans.positions, scans.rss]), columns=["x", "y", *scans.ap_names]
-    )
-    frame = pd.concat([frame] * chunks, ignore_index=True)
+def write_with_pandas(scans: ww.Scans, path: Path) -> Path:
+    columns = ["x", "y", *scans.ap_names]
+    frame = pd.DataFrame(np.hstack([scans.positions, scans.rss]), columns=columns, copy=False)
     (frame.to_parquet if path.suffix == ".parquet" else frame.to_csv)(path, index=False)
     return path
 
 
-def write(scans: ww.Scans, chunks: int, path: Path) -> Path:
-    ww.write_scans([scans] * chunks, path, force=True)
+def write(scans: ww.Scans, path: Path) -> Path:
+    ww.write_scans(scans, path, force=True)
     return path
 
 
@@ -47,12 +45,12 @@ def same_rss(ours: np.ndarray, theirs: np.ndarray) -> bool:
     return np.array_equal(ours, theirs, equal_nan=True)
 
 
-def compare_writing(folder: Path, suffix: str, chunks: int) -> Row:
-    scans = chunk()
+def compare_writing(folder: Path, suffix: str, count: int) -> Row:
+    scans = random_scans(count)
     return ratio(
-        f"Write {chunks * CHUNK_SCANS:,} x {APS} as {suffix}, against pandas",
-        lambda: write(scans, chunks, folder / f"ours{suffix}"),
-        lambda: write_with_pandas(scans, chunks, folder / f"pandas{suffix}"),
+        f"Write {count:,} x {APS} as {suffix}, against pandas",
+        lambda: write(scans, folder / f"ours{suffix}"),
+        lambda: write_with_pandas(scans, folder / f"pandas{suffix}"),
         lambda ours, theirs: same_rss(ww.read_scans(ours).rss, ww.read_scans(theirs).rss),
         goal=2,
         repeats=2,
@@ -62,7 +60,7 @@ def compare_writing(folder: Path, suffix: str, chunks: int) -> Row:
 def stream(folder: Path, chunks: int) -> tuple[float, float]:
     """The time in s and the peak memory in GB of a process that writes `chunks` to Parquet."""
     code = "import sys; from benchmarks.datasets import *; "
-    code += f"write(chunk(), {chunks}, Path(sys.argv[1]))"
+    code += f"ww.write_scans([random_scans(CHUNK_SCANS)] * {chunks}, sys.argv[1], force=True)"
     checkout = Path(__file__).parents[1]
     return run_python("-c", code, str(folder / "stream.parquet"), cwd=checkout)[:2]
 
@@ -79,8 +77,8 @@ def run() -> Iterator[Row]:
         )
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        yield compare_writing(folder, ".csv", chunks=5)
-        yield compare_writing(folder, ".parquet", chunks=10)
+        yield compare_writing(folder, ".csv", count=12_000)
+        yield compare_writing(folder, ".parquet", count=40_000)
         time_s, memory_gb = stream(folder, chunks=50)
         yield at_most(f"Stream 200,000 x {APS} to Parquet, start-up included", time_s, 5, "s")
         yield Row("  its peak memory", f"{memory_gb:.2f} GB")

@@ -131,3 +131,12 @@ def test_the_table_reader_serves_other_tables_too(saved):
     assert table.numbers(table.require("x1")).tolist() == [0.5, 2]
     assert table.text(table.find("type", "material")).tolist() == ["brick", "glass"]
     assert table.lines.tolist() == [4, 6]
+
+
+@pytest.mark.parametrize(("cell", "rss_dbm"), [("-61", -61), ("-61,5", -61.5), ("n/a", np.nan)])
+def test_a_wide_table_may_stop_being_whole_numbers_far_down(read, cell, rss_dbm):
+    header = "".join(f"AP{number};" for number in range(40)) + "x;y;room\n"
+    rows = ("-50;" * 39 + "100;0,5;1;100\n\n") * 100 + "-50;" * 39 + f"{cell};2;1;007\n"
+    scans = read(header + rows)
+    assert_array_equal(scans.rss[[0, -1], -2:], [[-50, np.nan], [-50, rss_dbm]])
+    assert scans.room[[0, -1]].tolist() == ["100", "007"]

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
@@ -17,12 +18,14 @@ from pyarrow import csv as arrow_csv
 
 from simulator.errors import InputError
 from wallwave.datasets import rows
-from wallwave.datasets.cells import has_decimal_commas
+from wallwave.datasets.cells import has_decimal_commas, name_key
 from wallwave.datasets.tables import Table, check_size
 
 MAX_TEXT_BYTES = 4_000_000_000
 _MAX_LINE_CHARACTERS = 4 << 20
 _BEST_GZIP_RATIO = 1032
+_WIDE_COLUMNS = 32
+_WHOLE_DB = re.compile(r"(-[1-9]\d{0,2}|0|100)?")
 _DELIMITERS = "\t;|,"  # The comma comes last, because it may be a decimal mark.
 
 
@@ -38,12 +41,16 @@ def read_delimited(path: Path, expected: Collection[str], has_header: bool) -> T
     else:
         skip, header = 0, [""] * len(head[start][1])
     check_size(str(path), 1, len(header))
-    table = _read_regular(path, delimiter, header, skip, quoted=any('"' in line for line in lines))
+    body = [cells for line, cells in head if line > skip]
+    quoted = any('"' in line for line in lines)
+    whole = _whole_number_columns(header, body, expected)
+    table = _read_regular(path, delimiter, header, skip, whole, quoted=quoted)
+    if table is None and whole:
+        table = _read_regular(path, delimiter, header, skip, [], quoted=quoted)
     if table is None:
         table = _read_irregular(path, delimiter, header, skip)
     check_size(str(path), len(table), len(header))
-    sample = {cell for line, cells in head if line > skip for cell in cells}
-    decimal_comma = has_decimal_commas(sample, likely=delimiter == ";")
+    decimal_comma = has_decimal_commas(set().union(*body), likely=delimiter == ";")
     notes = rows.title_notes(head[:start] if has_header else [])
     return rows.without_filler(
         replace(table, is_text=True, decimal_comma=decimal_comma, notes=notes)
@@ -111,20 +118,34 @@ def _split(
     return split
 
 
+def _whole_number_columns(
+    header: Sequence[str], body: Sequence[Sequence[str]], expected: Collection[str]
+) -> list[int]:
+    """In a wide table, the columns that look like whole dB: far lighter as integers than text."""
+    if len(header) < _WIDE_COLUMNS:
+        return []
+    return [
+        column
+        for column, (name, *cells) in enumerate(zip(header, *body, strict=False))
+        if name_key(name) not in expected and all(map(_WHOLE_DB.fullmatch, set(cells)))
+    ]
+
+
 def _read_regular(
-    path: Path, delimiter: str, header: Sequence[str], skip: int, *, quoted: bool
+    path: Path, delimiter: str, header: Sequence[str], skip: int, whole: list[int], *, quoted: bool
 ) -> Table | None:
-    """The table, if every line is one row with a cell for each column."""
-    numbers = [str(column) for column in range(len(header))]
+    """The table, if every line is one row with a cell for each column, `whole` ones integers."""
+    types = {str(column): pa.string() for column in range(len(header))}
+    types |= {str(column): pa.int16() for column in whole}
     try:
         columns = arrow_csv.read_csv(
             pa.input_stream(path, compression="gzip" if _is_gzipped(path) else None),
-            arrow_csv.ReadOptions(skip_rows=skip, column_names=numbers, block_size=4 << 20),
+            arrow_csv.ReadOptions(skip_rows=skip, column_names=list(types), block_size=4 << 20),
             arrow_csv.ParseOptions(
                 delimiter=delimiter, ignore_empty_lines=False, newlines_in_values=quoted
             ),
             arrow_csv.ConvertOptions(
-                column_types=dict.fromkeys(numbers, pa.string()),
+                column_types=types,
                 null_values=[""],
                 strings_can_be_null=True,
             ),
@@ -132,7 +153,7 @@ def _read_regular(
     except pa.ArrowInvalid:
         return None
     # An unclosed quote in the last column swallows the lines after it without an error.
-    if pc.any(pc.match_substring_regex(columns[-1], r"[\r\n]")).as_py():
+    if pc.any(pc.match_substring_regex(columns[-1].cast(pa.string()), r"[\r\n]")).as_py():
         return None
     lines = np.arange(len(columns[0])) + skip + 1
     return Table(str(path), rows.column_names(header), columns, lines)

@@ -26,7 +26,7 @@ def blank_markers(
     A value that is left and cannot be a reading is refused through `error_at(problem, row, ap)`.
     """
     for marker in markers or ():
-        rss[rss == marker] = np.nan
+        np.putmask(rss, rss == marker, np.nan)
     values, counts = np.unique(rss[~np.isnan(rss)], return_counts=True)
     all_heard = bool(counts.sum() == rss.size)
     suspects = _suspects(values, counts, marker_expected=all_heard and markers is None)

@@ -20,7 +20,7 @@ _SUMMARIES = {"total", "totals", "grandtotal", "sum", "average", "mean", "median
 
 
 def filled(cells: Sequence[str]) -> int:
-    return sum(1 for cell in cells if cell.strip())
+    return len(list(filter(str.strip, cells)))
 
 
 def count_expected(cells: Sequence[str], expected: Collection[str]) -> int:
@@ -74,13 +74,13 @@ def without_filler(table: Table) -> Table:
         for column, text in enumerate(texts):
             if not len(rows):
                 break
-            cells = pc.utf8_trim(table.columns[column].take(rows).fill_null(""), " \t\xa0\ufeff")
-            rows = rows[pc.equal(cells, text).to_numpy()]
+            cells = table.columns[column].take(rows).cast(pa.string()).fill_null("")
+            rows = rows[pc.equal(pc.utf8_trim(cells, " \t\xa0\ufeff"), text).to_numpy()]
         filler[rows] = True
     notes = table.notes
     for row in np.flatnonzero(~filler)[::-1]:
         first_cell = next(filter(None, (column[row].as_py() for column in table.columns)), "")
-        if name_key(first_cell) not in _SUMMARIES:
+        if name_key(str(first_cell)) not in _SUMMARIES:
             break
         filler[row] = True
         notes += (f"Skipped the summary on {table.place(row)}.",)

@@ -104,10 +104,10 @@ class Table:
     def numbers(self, column: int, *, lenient: bool = False) -> NDArray[np.float64]:
         """A column as numbers; NaN where it is empty or, if `lenient`, holds something else."""
         values = self.columns[column]
-        if self.decimal_comma and not pc.any(pc.match_substring(values, ".")).as_py():
+        if self.decimal_comma and pa.types.is_string(values.type):
+            if pc.any(pc.match_substring(values, ".")).as_py():
+                return self._parse_cells(column, lenient)
             values = pc.replace_substring(values, ",", ".")
-        elif self.decimal_comma:
-            return self._parse_cells(column, lenient)
         try:
             return values.cast(pa.float64()).to_numpy()
         except pa.ArrowException:
@@ -124,10 +124,14 @@ class Table:
         """Several columns of `numbers`, as (rows, columns)."""
         matrix = np.empty((len(self), len(columns)))
 
+        def narrow(column: int) -> NDArray:
+            values = self.columns[column]
+            return values.to_numpy() if pa.types.is_integer(values.type) else self.numbers(column)
+
         def fill(start: int) -> None:
             # A few columns at a time: one alone would touch a cache line for every number.
             group = slice(start, start + _COLUMNS_AT_ONCE)
-            matrix[:, group] = np.array([self.numbers(column) for column in columns[group]]).T
+            matrix[:, group] = np.array([narrow(column) for column in columns[group]]).T
 
         with ThreadPoolExecutor(pa.cpu_count()) as pool:
             list(pool.map(fill, range(0, len(columns), _COLUMNS_AT_ONCE)))

@@ -26,6 +26,7 @@ Columns = list[tuple[str, NDArray]]
 _BLOCK_CELLS = 2_000_000
 # Parquet keeps a record of every row group in memory until the end, so there must be few.
 _ROW_GROUP_CELLS = 12_000_000
+_ROW_GROUP_BLOCKS = 100
 _UJI_NOT_HEARD = 100.0
 
 
@@ -133,7 +134,8 @@ def _write_parquet(path: Path, schema: pa.Schema, tables: Iterable[pa.Table]) ->
         group: list[pa.Table] = []
         for table in tables:
             group.append(table)
-            if sum(map(len, group)) * len(schema) >= _ROW_GROUP_CELLS or len(group) >= 100:
+            cells = sum(map(len, group)) * len(schema)
+            if cells >= _ROW_GROUP_CELLS or len(group) >= _ROW_GROUP_BLOCKS:
                 writer.write_table(pa.concat_tables(group))
                 group.clear()
         if group:
