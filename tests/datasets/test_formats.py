@@ -48,6 +48,10 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(read, text):
     assert_clean(read(text))
 
 
+def test_a_surveyor_called_max_is_no_summary(read):
+    assert len(read("user,x,y,AP1\nMax,0,0,-50\nMax,1,0,-60\n")) == 2
+
+
 def test_every_format_gives_the_same_scans(saved, tmp_path):
     frame = pd.read_csv(saved(CLEAN)).astype({"room": "category"}).set_axis([5, 3])
     frame.to_parquet(tmp_path / "a.parquet")

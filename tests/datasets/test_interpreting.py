@@ -55,6 +55,12 @@ def test_extreme_readings_are_not_taken_for_markers(read):
     assert_array_equal(read(survey_text(rss)).rss, rss)
 
 
+def test_a_few_readings_of_minus_100_beside_a_marker_are_readings(read):
+    rss = np.resize([*range(-94, -40), NAN], (500, 4))
+    rss[:10, 0] = -100
+    assert_array_equal(read(survey_text(np.nan_to_num(rss, nan=100))).rss, rss)
+
+
 def test_the_marker_can_be_stated(read):
     text = survey_text([[-100, -50], [-60, -77]])
     assert_array_equal(read(text).rss, [[NAN, -50], [-60, -77]])

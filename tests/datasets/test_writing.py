@@ -55,6 +55,12 @@ def test_any_names_read_back_exactly(tmp_path_factory, names, rooms):
     assert_same(ww.read_scans(path), scans)
 
 
+def test_a_room_with_a_comma_does_not_make_it_a_decimal_mark(tmp_path):
+    scans = replace(awkward_scans(rooms=["1,5"]), positions=np.array([[12.345, 1.001]]))
+    ww.write_scans(scans, tmp_path / "scans.csv")
+    assert_same(ww.read_scans(tmp_path / "scans.csv"), scans)
+
+
 def test_bare_scans_gain_no_labels_and_are_never_second_guessed(tmp_path):
     rss = np.array([[0.0, -200], [100, -200]])
     scans = ww.Scans(rss, np.array([[23.85, 61.44], [23.86, 61.45]]), ("a", "b"))

@@ -21,7 +21,11 @@ def align(train: Scans, test: Scans) -> tuple[Scans, Scans]:
     APs that only the test hears are dropped. Both get a z column if there is more than one height
     between them.
     """
-    test = _with_spelling_of(train, _with_aps_of(train, test))
+    test = replace(
+        _with_aps_of(train, test),
+        building=_respelt(test.building, train.building),
+        room=_respelt(test.room, train.room),
+    )
     train_xy_m, test_xy_m = train.positions[:, :2], _plane_in_frame_of(train, test)
     train_z_m, test_z_m = _heights_m(train, test), _heights_m(test, train)
     known_m = [z_m for z_m in (train_z_m, test_z_m) if z_m is not None]
@@ -87,17 +91,16 @@ def _with_aps_of(train: Scans, test: Scans) -> Scans:
     return replace(test, rss=rss, mean_rss=mean_rss, ap_names=train.ap_names, notes=tuple(notes))
 
 
-def _with_spelling_of(train: Scans, test: Scans) -> Scans:
+def _respelt(
+    labels: NDArray[np.object_] | None, known: NDArray[np.object_] | None
+) -> NDArray[np.object_] | None:
     """Make the test's "LAB" the survey's "Lab", so that hit rates count it."""
-    for role in ("building", "room"):
-        known, labels = getattr(train, role), getattr(test, role)
-        if known is not None and labels is not None:
-            spellings = {spelling_key(str(label)): label for label in sorted(set(known), key=str)}
-            new = set(labels) - set(known)
-            respelt = {label: spellings.get(spelling_key(str(label)), label) for label in new}
-            labels = np.array([respelt.get(label, label) for label in labels], dtype=object)
-            test = replace(test, **{role: labels})
-    return test
+    if labels is None or known is None:
+        return labels
+    spellings = {spelling_key(str(label)): label for label in dict.fromkeys(known)}
+    new = set(labels) - set(known)
+    respelt = {label: spellings.get(spelling_key(str(label)), label) for label in new}
+    return np.array([respelt.get(label, label) for label in labels], dtype=object)
 
 
 def _plane_in_frame_of(train: Scans, test: Scans) -> NDArray[np.float64]:

@@ -50,7 +50,8 @@ def read_delimited(path: Path, expected: Collection[str], has_header: bool) -> T
     if table is None:
         table = _read_irregular(path, delimiter, header, skip)
     check_size(str(path), len(table), len(header))
-    decimal_comma = has_decimal_commas(set().union(*body), likely=delimiter == ";")
+    sample = set().union(*body)
+    decimal_comma = delimiter != "," and has_decimal_commas(sample, likely=delimiter == ";")
     notes = rows.title_notes(head[:start] if has_header else [])
     return rows.without_filler(
         replace(table, is_text=True, decimal_comma=decimal_comma, notes=notes)

@@ -83,6 +83,8 @@ def _is_marker(
     if value <= _TOO_WEAK_DBM:
         return value == np.floor(value) and (alone or piled)
     if value in _ROUND_FLOORS_DBM:
-        # Where nothing else says "not heard", a round number below all readings does.
-        return piled or (alone and marker_expected and value == values[0])
+        # Real readings can pile up there too, so it takes a large pile, or no other marker.
+        large = count > counts[(values > max(_ROUND_FLOORS_DBM)) & (values < 0)].sum() / 100
+        only = marker_expected and value == values[0] and not np.isin(values, USUAL_MARKERS).any()
+        return (piled and large) or (only and (alone or piled))
     return value <= _WEAK_DBM and value == values[0] and dominant

@@ -79,8 +79,7 @@ def without_filler(table: Table) -> Table:
         filler[rows] = True
     notes = table.notes
     for row in np.flatnonzero(~filler)[::-1]:
-        first_cell = next(filter(None, (column[row].as_py() for column in table.columns)), "")
-        if name_key(str(first_cell)) not in _SUMMARIES:
+        if not _is_summary(table, row):
             break
         filler[row] = True
         notes += (f"Skipped the summary on {table.place(row)}.",)
@@ -89,3 +88,10 @@ def without_filler(table: Table) -> Table:
     keep = pa.array(~filler)
     columns = [column.filter(keep) for column in table.columns]
     return replace(table, columns=columns, lines=table.lines[~filler], notes=notes)
+
+
+def _is_summary(table: Table, row: int) -> bool:
+    """Whether a row starts with a word such as "Total" that no other row has (a surveyor Max)."""
+    column = next(column for column in table.columns if column[row].is_valid)
+    word = column[row]
+    return name_key(str(word)) in _SUMMARIES and pc.sum(pc.equal(column, word)).as_py() == 1

@@ -3,7 +3,9 @@
 import csv
 import io
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
 
@@ -17,7 +19,7 @@ from simulator.errors import InputError, suggest
 from simulator.scans import Scans
 from wallwave.datasets.cells import guard_formula
 from wallwave.datasets.halves import numbered_aps
-from wallwave.datasets.layouts import MEAN_RSS_COLUMN, RSS_COLUMN
+from wallwave.datasets.layouts import MEAN_RSS_COLUMN, MEAN_RSS_PATTERN, RSS_COLUMN
 from wallwave.datasets.tables import is_parquet, open_csv
 from wallwave.output import new_file
 
@@ -130,13 +132,27 @@ def _write_csv(path: Path, schema: pa.Schema, tables: Iterable[pa.Table]) -> Non
 
 
 def _write_parquet(path: Path, schema: pa.Schema, tables: Iterable[pa.Table]) -> None:
-    with pq.ParquetWriter(path, schema, write_statistics=False) as writer:
-        group: list[pa.Table] = []
-        for table in tables:
-            group.append(table)
-            cells = sum(map(len, group)) * len(schema)
-            if cells >= _ROW_GROUP_CELLS or len(group) >= _ROW_GROUP_BLOCKS:
-                writer.write_table(pa.concat_tables(group))
-                group.clear()
-        if group:
-            writer.write_table(pa.concat_tables(group))
+    # Noise-free values never repeat, so a dictionary of them would only cost time.
+    repeating = [name for name in schema.names if not re.match(MEAN_RSS_PATTERN, name)]
+    with (
+        pq.ParquetWriter(path, schema, use_dictionary=repeating, write_statistics=False) as writer,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        # One group is encoded while the next is made.
+        writing: Future[None] = pool.submit(lambda: None)
+        for group in _row_groups(tables):
+            writing.result()
+            writing = pool.submit(writer.write_table, group)
+        writing.result()
+
+
+def _row_groups(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    group: list[pa.Table] = []
+    for table in tables:
+        group.append(table)
+        cells = sum(map(len, group)) * table.num_columns
+        if cells >= _ROW_GROUP_CELLS or len(group) >= _ROW_GROUP_BLOCKS:
+            yield pa.concat_tables(group)
+            group = []
+    if group:
+        yield pa.concat_tables(group)
