@@ -18,7 +18,7 @@ _GEOMETRY_BATCH = 50_000
 """Shapely makes an object of each point, so large grids are checked in batches."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Spots:
     """Places to stand, each with the key that its random draws follow."""
 
@@ -38,6 +38,12 @@ class Spots:
 def numbered_spots(xy_m: NDArray[np.float64], floor: NDArray[np.int64], first: int = 0) -> Spots:
     """Spots whose draws follow their place in a list."""
     return Spots(xy_m, floor, np.arange(first, first + len(floor), dtype=np.uint64), xy_m)
+
+
+def random_spots(building: Building, draws: Draws, first: int, stop: int) -> Spots:
+    """The test points from `first` up to `stop`. Asking for more does not move them."""
+    keys = draws.keys("test points", np.arange(first, stop))
+    return numbered_spots(*building.uniform_points.draw(keys), first)
 
 
 def listed_spots(points: tuple[tuple[float, ...], ...], building: Building, path: KeyPath) -> Spots:

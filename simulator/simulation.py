@@ -1,31 +1,31 @@
 """A scenario brought to life: the mean signal anywhere, and the survey's and test's scans."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from simulator.building.areas import UniformPoints
-from simulator.building.building import Building
-from simulator.building.generators import generate_floors
-from simulator.building.layouts import lay_out, place_neighbours
-from simulator.building.materials import Materials
 from simulator.changes import changed_receiver, changed_world
 from simulator.draws import Draws
 from simulator.errors import InputError
 from simulator.explanation import Link, explain_spot
+from simulator.memo import Memo
 from simulator.propagation.models import PathLoss
 from simulator.propagation.radio_world import Budget, RadioWorld
 from simulator.receiver import Scanner
-from simulator.sampling import Spots, check_grid_size, listed_spots, numbered_spots, survey_spots
+from simulator.sampling import (
+    Spots,
+    check_grid_size,
+    listed_spots,
+    numbered_spots,
+    random_spots,
+    survey_spots,
+)
 from simulator.scans import Scans, join_scans
-from simulator.scenario.fields import KeyedError
-from simulator.scenario.radio import AccessPoint, Layout
-from simulator.scenario.schema import Scenario, with_default_names
+from simulator.scenario.schema import Scenario
+from simulator.site import Site
 from simulator.threads import run_blocks
 
 Floats = NDArray[np.float64]
@@ -43,38 +43,38 @@ class Simulation:
 
     Another `trial` has new shadowing, noise and test points, and a new building and AP layout
     where those are random. `path_loss(distance_m, frequency_ghz)` replaces the model's distance
-    term; walls, floors and shadowing are still added.
+    term; walls, floors and shadowing are still added. Simulations that are given one `memo` share
+    the work that they have in common.
     """
 
     def __init__(
-        self, scenario: Scenario, trial: int = 0, *, path_loss: PathLoss | None = None
+        self,
+        scenario: Scenario,
+        trial: int = 0,
+        *,
+        path_loss: PathLoss | None = None,
+        memo: Memo | None = None,
     ) -> None:
         if not isinstance(scenario, Scenario):
             raise TypeError("Simulation takes a scenario: Simulation(load_scenario(name_or_path))")
         self.scenario = scenario
         self.trial = trial
+        self.memo = memo or Memo()
         self._draws = Draws(scenario.seed, trial)
-        drawing = scenario.building
         with scenario.locating():
-            materials = Materials.from_schema(scenario.materials)
-            self._floors = drawing.floors or ()
-            if drawing.generate:
-                self._floors = generate_floors(drawing.generate, self._draws)
-            self.building = Building.from_schema(self._floors, materials, drawing.tolerance_m)
-            self.access_points = self._place_access_points()
-            added = with_default_names(
-                scenario.changes.add_aps, tuple(ap.name for ap in self.access_points)
-            )
-            self._check_fit(added)
+            site = self._site = Site.of(scenario, self._draws, self.memo)
+            self.building = site.building
+            self.access_points = site.own_aps + site.neighbours
             before = RadioWorld(
                 self.building,
-                self.access_points + added,
+                self.access_points + site.added_aps,
                 scenario.propagation,
                 self._draws,
                 path_loss,
-                silent=frozenset(ap.name for ap in added),
+                silent=frozenset(ap.name for ap in site.added_aps),
             )
-            after = changed_world(before, scenario.changes, materials, drawing.tolerance_m)
+            tolerance_m = scenario.building.tolerance_m
+            after = changed_world(before, scenario.changes, site.materials, tolerance_m)
             self._worlds = {"survey": before, "test": after}
             check_grid_size(scenario.survey, self.building)
 
@@ -94,8 +94,7 @@ class Simulation:
     @property
     def own_ap_count(self) -> int:
         """How many of the first APs are the building's own, not its neighbours'."""
-        own = self.scenario.access_points
-        return own.count if isinstance(own, Layout) else len(own)
+        return len(self._site.own_aps)
 
     def world(self, phase: Phase = "survey") -> RadioWorld:
         """The building and the APs on the day of the survey or of the test."""
@@ -144,8 +143,7 @@ class Simulation:
         for number in np.unique(floor).tolist():
             self.building.floor(number, ())
         floors = np.broadcast_to(floor, len(points_m)).astype(np.int64)
-        z_m = self.building.elevations_m[floors] + self.scenario.receiver.height_m
-        return np.column_stack([points_m, z_m]), floors
+        return self.building.lift(points_m, floors, self.scenario.receiver.height_m), floors
 
     def survey(self, *, noise_free: bool = False) -> Scans:
         """The scans that methods learn from. `noise_free` adds their `mean_rss`."""
@@ -164,7 +162,7 @@ class Simulation:
 
     def survey_points(self, floor: int = 0) -> Floats:
         """(n, 2): the reference points on a floor."""
-        spots = self._fixed_spots["survey"]
+        spots = self._spots("survey", 0, self._spot_count("survey"))
         return spots.xy_m[spots.floor == floor]
 
     def scan_count(self, phase: Phase) -> int:
@@ -193,71 +191,41 @@ class Simulation:
 
     def plain_scenario(self) -> Scenario:
         """The scenario with its generated building and APs written out, ready to edit."""
-        plain = {"building.generate": None, "building.floors": self._floors, "neighbours": None}
+        plain = {
+            "building.generate": None,
+            "building.floors": self._site.floors,
+            "neighbours": None,
+        }
         return self.scenario.with_overrides(plain | {"access_points": self.access_points})
 
-    def _place_access_points(self) -> tuple[AccessPoint, ...]:
-        own, neighbours = self.scenario.access_points, self.scenario.neighbours
-        if isinstance(own, Layout):
-            own = lay_out(own, self.building, self._draws)
-        return own + (
-            place_neighbours(neighbours, self.building, self._draws) if neighbours else ()
-        )
-
-    def _check_fit(self, added: tuple[AccessPoint, ...]) -> None:
-        """APs and the receiver must be on a floor and under its ceiling, and names must differ."""
-        seen: Counter[str] = Counter()
-        for key, aps in ((("access_points",), self.access_points), (("changes", "add_aps"), added)):
-            for index, ap in enumerate(aps):
-                ceiling_m = self.building.floor(ap.floor, (*key, index, "floor")).height_m
-                if ap.height_m and ap.height_m > ceiling_m:
-                    problem = (
-                        f"{ap.height_m:g} m is above the ceiling of its floor, at {ceiling_m:g} m"
-                    )
-                    cure = "heights count from the AP's own floor; lower it, or raise the floor's"
-                    raise KeyedError((*key, index, "height_m"), f"{problem}; {cure} height_m")
-                seen[ap.name.casefold()] += 1
-                if seen[ap.name.casefold()] > 1:
-                    problem = f"two access points are named '{ap.name}'; give each its own name"
-                    raise KeyedError((*key, index, "name"), problem)
-        lowest_ceiling_m = min(plan.height_m for plan in self.building.floors)
-        if self.scenario.receiver.height_m >= lowest_ceiling_m:
-            problem = f"must be below the ceiling, at {lowest_ceiling_m:g} m"
-            raise KeyedError(("receiver", "height_m"), problem)
-
-    @cached_property
-    def _fixed_spots(self) -> dict[Phase, Spots]:
+    def _fixed_spots(self, phase: Phase) -> Spots | None:
+        """All the spots of a phase; None where they are drawn at random, a chunk at a time."""
+        survey, points = self.scenario.survey, self.scenario.test.points
         with self.scenario.locating():
-            spots: dict[Phase, Spots] = {
-                "survey": survey_spots(self.scenario.survey, self.building, self._draws)
-            }
-            if not isinstance(listed := self.scenario.test.points, int):
-                spots["test"] = listed_spots(listed, self.building, ("test", "points"))
-        return spots
-
-    @cached_property
-    def _uniform_points(self) -> UniformPoints:
-        return UniformPoints(self.building.floors)
+            if phase == "survey":
+                return self.memo.recall("survey", survey_spots, survey, self.building, self._draws)
+            if isinstance(points, int):
+                return None
+            return self.memo.recall("test", listed_spots, points, self.building, ("test", "points"))
 
     def _spot_count(self, phase: Phase) -> int:
-        points = self.scenario.test.points
-        return (
-            points if phase == "test" and isinstance(points, int) else len(self._fixed_spots[phase])
-        )
+        spots = self._fixed_spots(phase)
+        return cast(int, self.scenario.test.points) if spots is None else len(spots)
 
     def _spots(self, phase: Phase, first: int, stop: int) -> Spots:
-        if phase == "survey" or not isinstance(self.scenario.test.points, int):
-            return self._fixed_spots[phase].take(slice(first, stop))
-        keys = self._draws.keys("test points", np.arange(first, stop))
+        if (spots := self._fixed_spots(phase)) is not None:
+            return spots if stop - first == len(spots) else spots.take(slice(first, stop))
         with self.scenario.locating():
-            return numbered_spots(*self._uniform_points.draw(keys), first)
+            return self.memo.recall("random", random_spots, self.building, self._draws, first, stop)
 
     def _collect(self, phase: Phase, noise_free: bool) -> Scans:
         self.check_size(phase)
         return join_scans(self.stream(phase, noise_free=noise_free), self.scan_count(phase))
 
     def _measure(self, spots: Spots, scans: int, phase: Phase, noise_free: bool) -> Scans:
-        mean_dbm = self.mean_rss(spots.xy_m, spots.floor, phase=phase)
+        with self.scenario.locating():
+            world, height_m = self.world(phase), self.scenario.receiver.height_m
+            mean_dbm, room = self.memo.recall(f"at {phase} spots", _look_up, world, spots, height_m)
         scanner = self.scanner(phase)
         rss_dbm = np.empty((len(spots), scans, len(self.ap_names)))
         step = max(1, _BLOCK_READINGS // rss_dbm[0].size)
@@ -276,9 +244,18 @@ class Simulation:
             positions=positions_m[:, : 3 if len(self.building.floors) > 1 else 2],
             ap_names=self.ap_names,
             floor=spots.floor,
-            room=self.building.room_at(spots.label_xy_m, spots.floor),
+            room=room,
             device=np.array(devices, dtype=object)[scanner.device_at(spots)],
             mean_rss=mean_dbm if noise_free else None,
         )
         per_scan = per_spot.take(np.repeat(np.arange(len(spots)), scans))
         return replace(per_scan, rss=rss_dbm.reshape(-1, len(self.ap_names)))
+
+
+def _look_up(
+    world: RadioWorld, spots: Spots, height_m: float
+) -> tuple[Floats, NDArray[np.object_]]:
+    """What no receiver effect changes: the mean signal at each spot, and its room."""
+    places_m = world.building.lift(spots.xy_m, spots.floor, height_m)
+    room = world.building.room_at(spots.label_xy_m, spots.floor)
+    return world.mean_rss_dbm(places_m, spots.floor), room

@@ -20,6 +20,8 @@ _HOMES = {
     "Result": "wallwave.experiments.result",
     "evaluate": "wallwave.experiments.running",
     "run": "wallwave.experiments.running",
+    "stress": "wallwave.experiments.sweeps.stress",
+    "sweep": "wallwave.experiments.sweeps.sweeping",
     "simulate": "wallwave.simulating",
     "localizer": "localization.registry",
     "align": "wallwave.datasets.alignment",

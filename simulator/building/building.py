@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
 
+from simulator.building.areas import UniformPoints
 from simulator.building.floor_plan import FloorPlan, build_floor_plan
 from simulator.building.materials import Material, Materials
 from simulator.building.walls import Wall
@@ -70,9 +71,19 @@ class Building:
         number = {material: index for index, material in enumerate(self.materials)}
         return np.array([number[wall.material] for wall in self.walls], dtype=np.int64)
 
+    @cached_property
+    def uniform_points(self) -> UniformPoints:
+        return UniformPoints(self.floors)
+
     def floor_at(self, z_m: ArrayLike) -> NDArray[np.int64]:
         """The storey that holds each height; the lowest and highest reach on without end."""
         return np.searchsorted(self.elevations_m[1:], z_m, side="right")
+
+    def lift(
+        self, xy: NDArray[np.float64], floor: NDArray[np.int64], height_m: float
+    ) -> NDArray[np.float64]:
+        """Points as x, y, z, at a height above their floors."""
+        return np.column_stack([xy, self.elevations_m[floor] + height_m])
 
     def room_at(self, xy: NDArray[np.float64], floor: NDArray[np.int64]) -> NDArray[np.object_]:
         """The room's name at each point, or "" where there is none."""

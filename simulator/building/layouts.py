@@ -69,7 +69,7 @@ def _on_floor(layout: str, plan: FloorPlan, keys: Keys) -> NDArray[np.float64]:
             problem = "the floor has no corridor; use layout: grid, or mark a room corridor: true"
             raise KeyedError(("access_points", "layout"), problem)
         shares = (_halves if layout == "corridor" else _rows)(cells, len(keys))
-        xy = np.array([_middle(share, area) for share in shares])
+        xy = np.array([_middle(share, area) for share in shares]).round(1)
     stepped = plan.step_off_walls(xy)
     return np.where(np.isnan(stepped), xy, stepped)
 
@@ -84,7 +84,9 @@ def _along_edge(area: shapely.Geometry, count: int) -> NDArray[np.float64]:
 def _split(cells: NDArray[np.float64], axis: int, weights: list[int]) -> list[NDArray[np.float64]]:
     """Cut across `axis` into parts whose areas are as the weights."""
     ends = np.cumsum(weights)[:-1] * len(cells) // sum(weights)
-    return np.split(cells[np.argsort(cells[:, axis], kind="stable")], ends)
+    # A cut falls inside a row of cells; golden-ratio steps share that row out evenly.
+    scatter = np.arange(len(cells)) * 0.618034 % 1
+    return np.split(cells[np.lexsort((scatter, cells[:, axis]))], ends)
 
 
 def _rows(cells: NDArray[np.float64], count: int) -> list[NDArray[np.float64]]:

@@ -45,7 +45,7 @@ class Budget:
         return self.power_dbm - loss_db + self.shadowing_db
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class RadioWorld:
     """A building and its access points on one day."""
 

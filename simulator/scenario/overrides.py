@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from simulator.errors import InputError, suggest
 from simulator.scenario.fields import KeyPath, spell
+from simulator.scenario.radio import Radio
 from simulator.scenario.yaml_text import MAX_DEPTH, read_yaml
 
 # Setting one key of a pair drops the other, which it stands in for.
@@ -51,6 +52,12 @@ def _set(node: Any, steps: list[str], value: Any, path: KeyPath, changed: list[K
     step, rest = steps[0], steps[1:]
     if isinstance(node, BaseModel):
         node = _entries(node)
+    if (
+        path == ("access_points",)
+        and step in ("count", "layout")
+        and isinstance(node, list | tuple)
+    ):
+        node = _as_layout(node)
     if isinstance(node, list | tuple):
         items = list(node)
         for index in _pick(items, step, path):
@@ -72,6 +79,14 @@ def _entries(section: BaseModel) -> dict[str, Any]:
     """One level of a section as a dict; deeper sections stay validated."""
     aliases = {name: field.alias for name, field in type(section).model_fields.items()}
     return {aliases.get(name) or name: getattr(section, name) for name in section.model_fields_set}
+
+
+def _as_layout(listed: list[Any] | tuple[Any, ...]) -> dict[str, Any]:
+    """Listed APs as so many, each with the radio of the first."""
+    first = next(iter(listed), None)
+    entries = _entries(first) if isinstance(first, BaseModel) else first
+    radio = entries if isinstance(entries, dict) else {}
+    return {"count": len(listed)} | {key: radio[key] for key in Radio.model_fields if key in radio}
 
 
 def _pick(items: list[Any], step: str, path: KeyPath) -> list[int]:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import wallwave
-from wallwave.cli import scenarios, scoring
+from wallwave.cli import scenarios, scoring, sweeps
 
 app = typer.Typer(
     add_completion=False,
@@ -38,4 +38,6 @@ app.command("check")(scenarios.check)
 app.command("explain")(scenarios.explain)
 app.command("simulate")(scenarios.simulate)
 app.command("evaluate")(scoring.evaluate)
+app.command("sweep")(sweeps.sweep)
+app.command("stress")(sweeps.stress)
 app.command("schema")(scenarios.schema)

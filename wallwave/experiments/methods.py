@@ -25,7 +25,7 @@ OPTIMUM = "optimum"
 _CALL = re.compile(r"(?P<name>.+?)\s*\((?P<arguments>[^()]*)\)", re.DOTALL)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Contender:
     """An unfitted method under the name that results give it."""
 

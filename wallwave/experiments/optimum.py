@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from simulator.building.areas import grid_points
 from simulator.building.floor_plan import FloorPlan
+from simulator.propagation.radio_world import RadioWorld
 from simulator.receiver import SLOPE_PIVOT_DBM, Scanner
 from simulator.sampling import numbered_spots
 from simulator.scans import Scans
@@ -31,6 +32,7 @@ _MOST_CELLS = 200_000
 _MOST_LINKS = 10_000_000
 _CELLS_PER_TILE_SIDE = 8
 _MOST_OFFSETS = 41
+_PILOT_SCANS = 50
 _SCANS_PER_BLOCK = 64
 
 
@@ -46,48 +48,84 @@ def find_optimum(sim: Simulation, test: Scans, cell_m: float | None = None) -> O
     """The optimum's fixes for `sim.test()`. The posterior is summed over cells of `cell_m`."""
     if not isinstance(sim.scenario.test.points, int):
         return Optimum(None, "the test points are listed, not drawn at random")
-    cell_m = cell_m or _affordable_cell_m(sim)
-    grids = [_tiled_cells(plan, cell_m) for plan in sim.building.floors]
-    floor = np.repeat(np.arange(len(grids)), [len(xy_m) for xy_m, _ in grids])
-    if not len(floor):
+    cell_m = cell_m or _choose_cell_m(sim, test)
+    fixes_m = _locate(sim, test, cell_m)
+    if fixes_m is None:
         return Optimum(None, "the rooms are too small for its grid")
-    cells_m, _ = sim.places(np.concatenate([xy_m for xy_m, _ in grids]), floor)
-    tile_starts = np.cumsum(np.concatenate([[0], *(sizes for _, sizes in grids)]))
-
-    scanner = sim.scanner("test")
-    mean_dbm = sim.mean_rss(cells_m, phase="test")
-    receiver = scanner.settings
-    # A place differs from the middle of its cell, about 0.38 cells away, by the field's variogram.
-    sigma_db, decorrelation_m = sim.world("test").spread()
-    unmodelled_db2 = -2 * sigma_db**2 * math.expm1(-0.38 * cell_m / decorrelation_m)
-    random_heading = receiver.body_loss_db > 0 and receiver.heading_deg is None
-    if random_heading:
-        mean_dbm -= receiver.body_loss_db / 2
-        unmodelled_db2 += receiver.body_loss_db**2 / 8
-    elif receiver.body_loss_db:
-        mean_dbm -= scanner.body_loss_db(numbered_spots(cells_m[:, :2], floor))
-
-    medians_m = _medians_m(test.rss, scanner, mean_dbm, unmodelled_db2, cells_m, tile_starts)
-    fixes_m = medians_m[:, : test.positions.shape[1]]
-    mean_error_m = np.linalg.norm(fixes_m - test.positions, axis=1).mean()
-    if random_heading:
+    if _has_random_heading(sim.scanner("test")):
         return Optimum(fixes_m, "it treats the body loss of an unknown heading as Gaussian noise")
-    if cell_m > min(mean_error_m, sim.scenario.survey.spacing_m, decorrelation_m) / 2:
-        return Optimum(
-            fixes_m, f"its grid of {cell_m:.2g} m is too coarse to resolve the posterior"
-        )
+    if cell_m > _finest_detail_m(sim, fixes_m, test) / 2:
+        return Optimum(fixes_m, f"its {cell_m:.2g} m grid is too coarse to resolve the posterior")
     return Optimum(fixes_m)
 
 
-def _affordable_cell_m(sim: Simulation) -> float:
+def _has_random_heading(scanner: Scanner) -> bool:
+    return scanner.settings.body_loss_db > 0 and scanner.settings.heading_deg is None
+
+
+def _finest_detail_m(sim: Simulation, fixes_m: Floats, test: Scans) -> float:
+    """What the grid must resolve: the posterior, the shadowing, and what methods can see."""
+    mean_error_m = float(np.linalg.norm(fixes_m - test.positions, axis=1).mean())
+    return min(mean_error_m, sim.world().spread().decorrelation_m, sim.scenario.survey.spacing_m)
+
+
+def _choose_cell_m(sim: Simulation, test: Scans) -> float:
+    """As fine as can be afforded, unless a pilot shows that the posterior is wide."""
     area_m2 = sum(plan.area.area for plan in sim.building.floors)
     # Tiles prune most of the work, but less well where every offset must be tried.
     offsets_unknown = any(device.offset_sd_db for device in sim.scanner("test").devices)
     most_cells = min(_MOST_CELLS, _MOST_LINKS / len(sim.ap_names) / (10 if offsets_unknown else 1))
-    return max(FINEST_CELL_M, math.sqrt(area_m2 / most_cells))
+    finest_m = max(FINEST_CELL_M, math.sqrt(area_m2 / most_cells))
+    pilot = test.take(slice(None, None, len(test) // _PILOT_SCANS + 1))
+    pilot_m = _locate(sim, pilot, 4 * finest_m)
+    enough_m = 0.0 if pilot_m is None else _finest_detail_m(sim, pilot_m, pilot) / 4.5
+    return max(
+        finest_m * times for times in (1, 1.5, 2, 2.9) if times == 1 or finest_m * times <= enough_m
+    )
 
 
-@lru_cache(maxsize=4)
+def _locate(sim: Simulation, test: Scans, cell_m: float) -> Floats | None:
+    world, scanner = sim.world("test"), sim.scanner("test")
+    receiver = scanner.settings
+    grid = sim.memo.recall(f"{cell_m} m cells", _Grid.of, world, receiver.height_m, cell_m)
+    if not len(grid.cells_m):
+        return None
+    # A place differs from the middle of its cell, about 0.38 cells away, by the field's variogram.
+    sigma_db, decorrelation_m = world.spread()
+    unmodelled_db2 = -2 * sigma_db**2 * math.expm1(-0.38 * cell_m / decorrelation_m)
+    mean_dbm = grid.mean_dbm
+    if _has_random_heading(scanner):
+        mean_dbm = mean_dbm - receiver.body_loss_db / 2
+        unmodelled_db2 += receiver.body_loss_db**2 / 8
+    elif receiver.body_loss_db:
+        mean_dbm = mean_dbm - scanner.body_loss_db(numbered_spots(grid.cells_m[:, :2], grid.floor))
+    medians_m = _medians_m(
+        test.rss, scanner, mean_dbm, unmodelled_db2, grid.cells_m, grid.tile_starts
+    )
+    return medians_m[:, : test.positions.shape[1]]
+
+
+@dataclass(frozen=True, eq=False)
+class _Grid:
+    """The true radio map, on cells that are listed tile by tile."""
+
+    cells_m: Floats
+    floor: Ints
+    tile_starts: Ints
+    mean_dbm: Floats
+
+    @classmethod
+    def of(cls, world: RadioWorld, height_m: float, cell_m: float) -> "_Grid":
+        xy_m, tile_sizes = zip(
+            *(_tiled_cells(p, cell_m) for p in world.building.floors), strict=True
+        )
+        floor = np.repeat(np.arange(len(xy_m)), [len(cells_m) for cells_m in xy_m])
+        cells_m = world.building.lift(np.concatenate(xy_m), floor, height_m)
+        tile_starts = np.cumsum(np.concatenate([[0], *tile_sizes]))
+        return cls(cells_m, floor, tile_starts, world.mean_rss_dbm(cells_m, floor))
+
+
+@lru_cache(maxsize=16)
 def _tiled_cells(plan: FloorPlan, cell_m: float) -> tuple[Floats, Ints]:
     """The cells where a test point can be, tile by tile, and the size of each tile."""
     xy_m = grid_points(plan.area, cell_m)

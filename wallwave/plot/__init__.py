@@ -6,11 +6,15 @@ Without `ax`, each makes a new pyplot figure.
 from wallwave.plot.links import link_budget, profile
 from wallwave.plot.maps import coverage, plan, term
 from wallwave.plot.results import cdf, error_map, partition, posterior, radius
+from wallwave.plot.sweeps import curves, differences, heat_map
 
 __all__ = [
     "cdf",
     "coverage",
+    "curves",
+    "differences",
     "error_map",
+    "heat_map",
     "link_budget",
     "partition",
     "plan",

@@ -1,6 +1,7 @@
 """The parts that maps are made of: a floor's area, its walls, its APs and a raster over it."""
 
 import math
+import textwrap
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,6 +34,8 @@ _MATERIAL_COLOURS = {
 }
 _OTHER_COLOURS = ("#009E73", "#CC79A7", "#999933", "#882255")
 _MOST_APS_NAMED = 24
+_MOST_ROOMS_NAMED = 60
+_ROOM_FONT_PT = 6
 _MOST_RASTER_CELLS = 60_000
 _MOST_RASTER_LINKS = 3_000_000
 
@@ -56,6 +59,7 @@ def map_axes(ax: Axes, points_m: Floats) -> None:
     ax.set_ylim(low_m[1] - margin_m, high_m[1] + margin_m)
     ax.ticklabel_format(useOffset=False, style="plain")
     ax.tick_params(labelsize=8)
+    ax.locator_params(steps=[1, 2, 5, 10])
     if np.abs(points_m[:, 0]).max() > 1e4:
         ax.locator_params(axis="x", nbins=4)
     ax.spines[:].set_color("#bbbbbb")
@@ -99,6 +103,26 @@ def draw_materials(ax: Axes, plan: FloorPlan) -> dict[str, Line2D]:
         ax.add_collection(LineCollection([(w.start, w.end) for w in walls], **pen), autolim=False)
         entries[label] = Line2D([], [], **pen)
     return entries
+
+
+def name_rooms(ax: Axes, plan: FloorPlan, avoid_m: Floats) -> None:
+    """Write each name that fits in its room, away from some points. Set the axes' limits first."""
+    ax.apply_aspect()
+    width_pt = ax.bbox.width * 72 / ax.figure.dpi
+    letter_m = 0.6 * _ROOM_FONT_PT * np.ptp(ax.get_xlim()) / width_pt
+    look = {"fontsize": _ROOM_FONT_PT, "color": "#555555", "ha": "center", "va": "center"}
+    for room in plan.rooms if len(plan.rooms) <= _MOST_ROOMS_NAMED else ():
+        x0, y0, x1, y1 = room.shape.bounds
+        lines = textwrap.wrap(
+            room.name, max(1, int((x1 - x0) / letter_m)), break_long_words=False
+        ) or [""]
+        half_m = letter_m * np.array([max(map(len, lines)) / 2.1, len(lines)])
+        middle = room.shape.representative_point()
+        spots_m = np.array([(middle.x, middle.y + share * (y1 - y0)) for share in (0, 0.25, -0.25)])
+        boxes = shapely.box(*(spots_m - half_m).T, *(spots_m + half_m).T)
+        crowded = shapely.dwithin(boxes, shapely.multipoints(avoid_m), 3.5 * letter_m)
+        for spot_m in spots_m[shapely.within(boxes, room.shape) & ~crowded][:1]:
+            ax.text(*spot_m, "\n".join(lines), **look, **verbatim())
 
 
 def _pen(plan: FloorPlan) -> float:

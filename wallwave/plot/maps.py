@@ -13,7 +13,6 @@ from simulator.simulation import Phase, Simulation
 from wallwave.plot import drawing, style
 from wallwave.scenario_files import as_simulation
 
-_MOST_ROOMS_NAMED = 30
 _TERMS: dict[str, tuple[str, str, dict[str, Any]]] = {
     "distance": ("distance_loss_db", "distance loss (dB)", {"cmap": "cividis_r"}),
     "walls": ("wall_loss_db", "wall loss (dB)", {"cmap": "YlOrBr", "vmin": 0}),
@@ -35,15 +34,9 @@ def plan(
     dot = {"color": "#b0aa98", "markersize": 2 if len(points_m) < 1500 else 0.8, "zorder": 1}
     (entries["survey point"],) = ax.plot(*points_m.T, ".", rasterized=len(points_m) > 1e4, **dot)
     entries["access point"] = drawing.draw_aps(ax, world, world.ap_floor == floor)
-    for room in floor_plan.rooms if len(floor_plan.rooms) <= _MOST_ROOMS_NAMED else ():
-        at = room.shape.representative_point()
-        look = {"fontsize": 6.5, "color": "#666666", "ha": "center", "va": "top", "clip_on": True}
-        name = room.name if len(room.name) < 10 else room.name.replace(" ", "\n", 1)
-        ax.annotate(
-            name, (at.x, at.y), (0, -9), textcoords="offset points", **look, **style.verbatim()
-        )
     own_m = world.ap_positions_m[: sim.own_ap_count][world.ap_floor[: sim.own_ap_count] == floor]
     drawing.map_axes(ax, np.vstack([drawing.floor_corners_m(floor_plan), own_m[:, :2]]))
+    drawing.name_rooms(ax, floor_plan, own_m[:, :2])
     style.legend(ax, [*entries.values()], [*entries], loc="upper left", bbox_to_anchor=(1.0, 1.0))
     style.title(ax, on_floor(sim.scenario.name, sim, floor))
     return ax

@@ -1,0 +1,72 @@
+"""A scenario's building and access points, with all that is generated filled in."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from simulator.building.building import Building
+from simulator.building.generators import generate_floors
+from simulator.building.layouts import lay_out, place_neighbours
+from simulator.building.materials import Materials
+from simulator.draws import Draws
+from simulator.memo import Memo
+from simulator.scenario import building as schema
+from simulator.scenario.fields import KeyedError
+from simulator.scenario.radio import AccessPoint, Layout
+from simulator.scenario.schema import Scenario, with_default_names
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    floors: tuple[schema.Floor, ...]
+    """As a file would have them."""
+    materials: Materials
+    building: Building
+    own_aps: tuple[AccessPoint, ...]
+    neighbours: tuple[AccessPoint, ...]
+    added_aps: tuple[AccessPoint, ...]
+    """Those that go on the air after the survey."""
+
+    @classmethod
+    def of(cls, scenario: Scenario, draws: Draws, memo: Memo) -> Self:
+        materials = Materials.from_schema(scenario.materials)
+        floors, building = memo.recall("building", _build, scenario.building, materials, draws)
+        own = scenario.access_points
+        if isinstance(own, Layout):
+            own = memo.recall("layout", lay_out, own, building, draws)
+        others = (
+            place_neighbours(scenario.neighbours, building, draws) if scenario.neighbours else ()
+        )
+        added = with_default_names(scenario.changes.add_aps, tuple(ap.name for ap in own + others))
+        site = cls(floors, materials, building, own, others, added)
+        site._check_fit(scenario.receiver.height_m)
+        return site
+
+    def _check_fit(self, receiver_height_m: float) -> None:
+        """APs and the receiver must be on a floor and under its ceiling, and names must differ."""
+        names = set()
+        for key, aps in (
+            (("neighbours",), self.neighbours),
+            (("access_points",), self.own_aps),
+            (("changes", "add_aps"), self.added_aps),
+        ):
+            for index, ap in enumerate(aps):
+                ceiling_m = self.building.floor(ap.floor, (*key, index, "floor")).height_m
+                if ap.height_m and ap.height_m > ceiling_m:
+                    problem = f"{ap.height_m:g} m is above the ceiling, at {ceiling_m:g} m"
+                    cure = "heights count from the AP's own floor; lower it, or raise the floor's"
+                    raise KeyedError((*key, index, "height_m"), f"{problem}; {cure} height_m")
+                if ap.name.casefold() in names:
+                    problem = f"two access points are named '{ap.name}'; give each its own name"
+                    raise KeyedError((*key, index, "name"), problem)
+                names.add(ap.name.casefold())
+        lowest_ceiling_m = min(plan.height_m for plan in self.building.floors)
+        if receiver_height_m >= lowest_ceiling_m:
+            problem = f"must be below the ceiling, at {lowest_ceiling_m:g} m"
+            raise KeyedError(("receiver", "height_m"), problem)
+
+
+def _build(
+    drawing: schema.Building, materials: Materials, draws: Draws
+) -> tuple[tuple[schema.Floor, ...], Building]:
+    floors = generate_floors(drawing.generate, draws) if drawing.generate else drawing.floors or ()
+    return floors, Building.from_schema(floors, materials, drawing.tolerance_m)

@@ -1,0 +1,117 @@
+"""Planning a sweep: a scenario and methods for every level, all checked before any runs."""
+
+import hashlib
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from localization.registry import METHODS
+from simulator.errors import InputError, suggest
+from simulator.scenario.schema import Scenario
+from simulator.simulation import Simulation
+from wallwave.experiments.methods import OPTIMUM, Contender, contenders
+from wallwave.experiments.sweeps.levels import MAX_LEVELS, parse_levels, show_level
+
+_NOT_SIMULATED = {"name", "description", "methods", "sweep"}
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """One level, or one pair of levels."""
+
+    levels: tuple[Any, ...]
+    scenario: Scenario
+    entrants: tuple[Contender, ...]
+
+    @cached_property
+    def scans_key(self) -> str:
+        """Equal for cells whose survey and test are the same."""
+        return self._digest(_NOT_SIMULATED)
+
+    @cached_property
+    def survey_key(self) -> str:
+        """Equal for cells whose survey is the same, and so their fitted models."""
+        added = self.scenario.changes.model_dump_json(include={"add_aps"})
+        return self._digest({*_NOT_SIMULATED, "test", "changes"}) + added
+
+    def _digest(self, without: set[str]) -> str:
+        return hashlib.sha256(self.scenario.model_dump_json(exclude=without).encode()).hexdigest()
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    keys: tuple[str, ...]
+    cells: tuple[Cell, ...]
+
+
+def plan_study(scenario: Scenario, vary: Mapping[str, Any], methods: Any) -> Study:
+    """Every combination of the levels of one or two keys."""
+    if not 1 <= len(vary) <= 2:
+        raise InputError("vary one or two keys, as in --vary receiver.noise_db=0,2,4")
+    levels = {key: parse_levels(key, given) for key, given in vary.items()}
+    grid = list(itertools.product(*levels.values()))
+    if len(grid) > MAX_LEVELS:
+        raise InputError(f"{len(grid):,} pairs of levels are over the limit of {MAX_LEVELS:,}")
+    entrants = contenders(methods, scenario)
+    targets = {key: _method_parameter(key, entrants, add=not methods) for key in levels}
+
+    cells = []
+    tuned: dict[str, Contender] = {}
+    for combination in grid:
+        setting = dict(zip(levels, combination, strict=True))
+        overrides = {key: level for key, level in setting.items() if targets[key] is None}
+        here = []
+        for entrant in entrants:
+            parameters = {
+                target[1]: setting[key]
+                for key, target in targets.items()
+                if target and target[0] in (entrant.label, entrant.name)
+            }
+            # One object per distinct method, so that trials can tell when a fit is reusable.
+            identity = f"{entrant.label} {parameters}"
+            if identity not in tuned:
+                tuned[identity] = entrant.with_parameters(parameters) if parameters else entrant
+            here.append(tuned[identity])
+        cells.append(checked_cell(combination, scenario, overrides, here, tuple(levels)))
+    return Study(tuple(levels), tuple(cells))
+
+
+def checked_cell(
+    levels: tuple[Any, ...],
+    scenario: Scenario,
+    overrides: Mapping[str, Any],
+    entrants: Sequence[Contender],
+    keys: tuple[str, ...],
+) -> Cell:
+    try:
+        sim = Simulation(scenario.with_overrides(overrides))
+        sim.check_size("survey")
+        sim.check_size("test")
+    except InputError as error:
+        setting = ", ".join(f"{k}={show_level(v)}" for k, v in zip(keys, levels, strict=True))
+        raise InputError(f"at {setting}: {error}" if setting else str(error)) from None
+    return Cell(levels, sim.scenario, tuple(entrants))
+
+
+def _method_parameter(key: str, entrants: list[Contender], add: bool) -> tuple[str, str] | None:
+    """The method and the parameter that `wknn.k` means; None for a key of the scenario.
+
+    With `add`, a built-in method that is not among the `entrants` joins them.
+    """
+    method, _, parameter = key.removeprefix("methods.").rpartition(".")
+    names = {name for e in entrants for name in (e.label, e.name)} - {"", OPTIMUM}
+    if method in METHODS and method not in names and add:
+        entrants.extend(contenders(method))
+    elif method in METHODS and method not in names:
+        raise InputError(f"{key}: {method} is not among the methods; add --method {method}")
+    elif method not in names:
+        section = key.partition(".")[0].partition("[")[0]
+        if section in Scenario.model_fields.keys() - _NOT_SIMULATED:
+            return None
+        cure = suggest(
+            method or section, sorted(Scenario.model_fields.keys() - _NOT_SIMULATED | names)
+        )
+        raise InputError(f"{key}: not a scenario key, nor METHOD.PARAMETER; {cure}")
+    return method, parameter

@@ -1,0 +1,116 @@
+"""`sweep`: error against one or two keys."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from simulator.errors import InputError
+from simulator.scenario.schema import Scenario
+from wallwave.experiments.sweeps.result import SweepResult
+from wallwave.experiments.sweeps.store import Store, fingerprint
+from wallwave.experiments.sweeps.study import Study, plan_study
+from wallwave.experiments.sweeps.trial import Scores, Trials
+from wallwave.experiments.sweeps.workers import check_workers, run_trials
+from wallwave.output import check_figure_formats
+from wallwave.scenario_files import as_scenario
+
+DEFAULT_TRIALS = 20
+MAX_TRIALS = 100_000
+
+
+@dataclass(frozen=True)
+class Execution:
+    """The keyword arguments that `sweep` and `stress` share."""
+
+    trials: int | None = None
+    """Independent repeats, each with new shadowing, noise, test points and generated building."""
+    optimum: bool = True
+    """Add that reference."""
+    diagnostics: bool = False
+    """Add what the fitted stages say of themselves to the table."""
+    workers: int | None = None
+    """Processes; by default one per core. The numbers do not depend on it."""
+    scheduler: str | None = None
+    """The address of a Dask scheduler, to run there."""
+    out: str | os.PathLike[str] | Literal[True] | None = None
+    """A folder for the report and for trials as they end, from which a rerun resumes. True picks
+    one in `results`."""
+    force: bool = False
+    """Replace the results of something else in `out`."""
+    formats: Sequence[str] = ()
+    """Of the figures, besides PNG."""
+    progress: Callable[[int, int], None] | None = None
+    """Called with the trials done and wanted."""
+
+    def run(
+        self, name: str, scenario: Scenario, studies: Sequence[Study]
+    ) -> tuple[list[SweepResult], Store | None]:
+        """All the studies together, so that what they share is done once."""
+        count = DEFAULT_TRIALS if self.trials is None else self.trials
+        if not 2 <= count <= MAX_TRIALS:
+            raise InputError(f"an interval needs from 2 to {MAX_TRIALS:,} trials, not {count:,}")
+        check_figure_formats(self.formats)
+        check_workers(self.workers, self.scheduler)
+        cells = [cell for study in studies for cell in study.cells]
+        work = Trials(cells, self.optimum, self.diagnostics)
+        store = None
+        if self.out is not None:
+            digest = fingerprint(cells, [s.keys for s in studies], self.optimum, self.diagnostics)
+            folder = None if self.out is True else Path(self.out)
+            store = Store.open(f"{scenario.name} {name}", folder, digest, self.force)
+        done = self._finish(work, count, store)
+
+        results, first = [], 0
+        for study in studies:
+            own = slice(first, first := first + len(study.cells))
+            scores = [done[trial][own] for trial in range(count)]
+            levels = tuple(cell.levels for cell in study.cells)
+            results.append(SweepResult(scenario, study.keys, levels, scores))
+        return results, store
+
+    def _finish(self, work: Trials, count: int, store: Store | None) -> dict[int, list[Scores]]:
+        done = store.load(count) if store else {}
+        report = self.progress or (lambda *_: None)
+        report(len(done), count)
+        waiting = [trial for trial in range(count) if trial not in done]
+        for trial, scores in run_trials(work, waiting, self.workers, self.scheduler):
+            done[trial] = scores
+            if store:
+                store.save(trial, scores)
+            report(len(done), count)
+        return done
+
+
+def sweep(
+    scenario: Scenario | str | os.PathLike[str],
+    vary: Mapping[str, Any] | None = None,
+    methods: Any = None,
+    **execution: Any,
+) -> SweepResult:
+    """Score methods at every level of one or two keys, over independent trials.
+
+    `vary` maps a scenario key (`"receiver.noise_db"`) or a method's parameter (`"wknn.k"`) to a
+    list of levels or a range such as `"0..8 step 2"`; by default it is the scenario's `sweep`.
+    `methods` are as in `run`. `trials`, `workers`, `scheduler`, `out` and the other keywords are
+    those of `Execution`.
+    """
+    scenario, settings = as_scenario(scenario), Execution(**execution)
+    if scenario.sweep and settings.trials is None:
+        settings = replace(settings, trials=scenario.sweep.trials)
+    try:
+        study = plan_study(
+            scenario, vary or (scenario.sweep.vary if scenario.sweep else {}), methods
+        )
+    except InputError as error:
+        if vary or not scenario.sweep:
+            raise
+        raise InputError(scenario.remark(("sweep", "vary"), str(error))) from None
+    (result,), store = settings.run("sweep", scenario, [study])
+    if store is None:
+        return result
+    from wallwave.report.sweep_report import save_sweep
+
+    folder = save_sweep(result, store.folder, settings.formats, True, store.fingerprint)
+    return replace(result, folder=folder)

@@ -1,0 +1,67 @@
+"""Running trials through joblib: on this machine's cores, or on a Dask cluster."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import AbstractContextManager, ExitStack
+from typing import Any, TypeVar
+
+import joblib
+
+from simulator.errors import InputError
+
+Outcome = TypeVar("Outcome")
+
+_CONNECT_TIMEOUT_S = 3
+_IDLE_WORKER_S = 30
+
+
+def check_workers(workers: int | None, scheduler: str | None) -> None:
+    """Refuse what cannot run, before anything is written."""
+    if workers is not None and workers < 1:
+        raise InputError(f"workers must be at least 1, not {workers}")
+    if scheduler:
+        with _dask_client(scheduler) as client:
+            if not client.nthreads():
+                raise InputError(
+                    f"the scheduler has no workers; start one: dask worker {scheduler}"
+                )
+
+
+def run_trials(
+    work: Callable[[int], Outcome],
+    trials: Sequence[int],
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> Iterator[Outcome]:
+    """Yield each trial's outcome as it ends. joblib gives each worker its share of the threads."""
+    if not trials:
+        return
+    with ExitStack() as stack:
+        if scheduler:
+            stack.enter_context(_dask_client(scheduler))
+            stack.enter_context(joblib.parallel_config("dask", n_jobs=-1))
+        else:
+            count = min(workers or joblib.cpu_count(), len(trials))
+            local = joblib.parallel_config("loky", n_jobs=count, idle_worker_timeout=_IDLE_WORKER_S)
+            stack.enter_context(local)
+        # All at once, so that a cluster that grows has work for its new workers.
+        pool = joblib.Parallel(return_as="generator_unordered", batch_size=1, pre_dispatch="all")
+        try:
+            yield from pool(joblib.delayed(work)(trial) for trial in trials)
+        except BrokenExecutor:
+            problem = "a worker process died, perhaps out of memory or in a method's compiled code"
+            raise InputError(f"{problem}; try again with --workers 1") from None
+
+
+def _dask_client(address: str) -> AbstractContextManager[Any]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError('--scheduler needs Dask; in a checkout: pip install ".[dask]"') from None
+    logging.getLogger("distributed").setLevel(logging.ERROR)
+    try:
+        return Client(address, timeout=_CONNECT_TIMEOUT_S)
+    except (OSError, ValueError):
+        cure = "start one with `dask scheduler`, and give its address, as in tcp://127.0.0.1:8786"
+        raise InputError(f"no Dask scheduler answers at '{address}'; {cure}") from None

@@ -1,0 +1,57 @@
+"""The tables of a sweep."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from wallwave.experiments.methods import OPTIMUM
+from wallwave.experiments.sweeps.levels import show_level
+from wallwave.experiments.sweeps.statistics import Floats, interval
+from wallwave.report.table import Table
+
+if TYPE_CHECKING:
+    from wallwave.experiments.sweeps.result import SweepResult
+
+
+def sweep_table(result: "SweepResult") -> Table:
+    """Mean error by level and method, and who wins."""
+    columns = {method: _cells(result, method, result.values(method)) for method in result.methods}
+    caption = f"Mean error in metres ± its 95 % interval over {result.trials} trials."
+    if len(set(result.methods) - {OPTIMUM}) < 2:
+        return _by_level(result, columns, caption)
+    caption += " The best method is judged on paired differences."
+    return _by_level(result, columns | {"best ": result.verdicts}, caption, text_last=True)
+
+
+def difference_table(result: "SweepResult", against: str) -> Table:
+    """Each other method's mean error less that of one, trial by trial."""
+    columns = {
+        method: _cells(result, against, result.values(method) - result.values(against))
+        for method in result.methods
+        if method not in (against, OPTIMUM)
+    }
+    caption = f"Mean error less that of {against}, in metres ± the paired 95 % interval."
+    return _by_level(result, columns, caption)
+
+
+def _cells(result: "SweepResult", method: str, values_m: Floats) -> list[str]:
+    cells = []
+    for cell, per_trial_m in enumerate(values_m):
+        failed = int(np.isnan(per_trial_m).sum())
+        rough = "~" if method == OPTIMUM and not result.exact[cell] else ""
+        partly = f" ({failed} failed)" if 0 < failed < result.trials else ""
+        cells.append(f"{rough}{interval(per_trial_m)}{partly}")
+    return cells
+
+
+def _by_level(
+    result: "SweepResult", columns: dict[str, list[str]], caption: str, text_last: bool = False
+) -> Table:
+    rows = [
+        [*map(show_level, levels), *cells]
+        for levels, *cells in zip(result.levels, *columns.values(), strict=True)
+    ]
+    if any(cell.startswith("~") for cells in columns.values() for cell in cells):
+        caption += " ~ marks an optimum that is approximate, not a bound."
+    headers = [*result.keys, *columns]
+    return Table(headers, rows, caption, (0, len(headers) - 1) if text_last else (0,))
