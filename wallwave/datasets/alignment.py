@@ -1,5 +1,6 @@
 """Bringing test scans into the survey's terms: its APs, its frame and its heights."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -50,19 +51,17 @@ def _remembered(scans: Scans, field: str) -> Any:
     return getattr(scans, field) if isinstance(scans, MeasuredScans) else None
 
 
-def _match_aps(train: Scans, test: Scans) -> NDArray[np.intp]:
-    """The test's column for each of the survey's APs, or -1. An exact name beats a similar one."""
-    exact = {name: column for column, name in enumerate(test.ap_names)}
-    spare = exact.keys() - set(train.ap_names)
+def match_aps(wanted: Sequence[str], names: Sequence[str]) -> NDArray[np.intp]:
+    """The place in `names` of each `wanted` AP, or -1. An exact name beats a similar one."""
+    exact = {name: column for column, name in enumerate(names)}
+    spare = exact.keys() - set(wanted)
     similar = {ap_key(name): column for name, column in exact.items() if name in spare}
-    columns = [
-        exact[name] if name in exact else similar.pop(ap_key(name), -1) for name in train.ap_names
-    ]
+    columns = [exact[name] if name in exact else similar.pop(ap_key(name), -1) for name in wanted]
     return np.array(columns, dtype=np.intp)
 
 
 def _with_aps_of(train: Scans, test: Scans) -> Scans:
-    columns = _match_aps(train, test)
+    columns = match_aps(train.ap_names, test.ap_names)
     if not (columns >= 0).any():
         raise InputError(
             f"the survey and the test share no AP: one has {list_names(train.ap_names)} and the "
