@@ -13,7 +13,7 @@ PIPELINES = ("fcm-rdfl", "kpca-apc-ml")
 PUBLISHED = ("UJI1", "LIB1", "TUT1", "TUT3", "TUT6")
 OTHERS = (
     *("fcm-rdfl-paper", "kpca-apc-ml-paper", "knn", "wknn", "fuzzy", "rdfl", "bayes"),
-    *("ftm-knn", "ftm-bayes", "ml", "pca-ml", "kpca-ml", "apc-ml"),
+    *("ftm-knn", "ftm-bayes", "ml", "pca-ml", "kpca-ml", "apc-ml", "forest", "mlp"),
 )
 
 
