@@ -118,7 +118,7 @@ class KpcaApcMl(PartitionedLocalizer):
     def _fit_likelihood(self, means: Floats, rss: Floats, rp_of_scan: Ints) -> Index | Gaussians:
         if self.variance == "shared":
             return Index(means, "euclidean", self.rp_labels_)
-        variances = moments_per_rp(self._features, rss, rp_of_scan)[1]
+        variances = moments_per_rp(self.matched_features, rss, rp_of_scan)[1]
         return Gaussians(means, floored(variances, means, self.variance_floor), self.rp_labels_)
 
     def _scaled(self, levels: Floats) -> Floats:
@@ -128,12 +128,13 @@ class KpcaApcMl(PartitionedLocalizer):
         points = with_anchor(shares**_LEVEL_POWER, self.anchor_)
         return points / np.sqrt(squared_lengths(points) + 1e-300)[:, None]
 
-    def _features(self, rss: Floats) -> Floats:
+    def matched_features(self, rss: Floats) -> Floats:
+        """Scans as the likelihood sees them: selected, scaled and projected."""
         points = self._scaled(self.scale_.levels(rss))
         return self.projection_(points) if self.projection_ else points
 
     def _predict(self, rss: Floats) -> Floats:
-        features = self._features(rss)
+        features = self.matched_features(rss)
         clusters = (
             self.clusters_.match(features, self.clusters_searched) if self.clusters_ else None
         )
@@ -143,7 +144,7 @@ class KpcaApcMl(PartitionedLocalizer):
 
     def _groups(self, rss: Floats) -> Ints:
         assert self.clusters_
-        return self.clusters_.match(self._features(rss), self.clusters_searched)
+        return self.clusters_.match(self.matched_features(rss), self.clusters_searched)
 
     def _diagnostics(self, rss: Floats, positions: Floats) -> Diagnostics:
         found = super()._diagnostics(rss, positions)

@@ -31,6 +31,10 @@ class FcmRdfl(SubareaMatcher):
     k: Count = 8
     weights: Literal["inverse", "similarity"] = "inverse"
 
+    def matched_features(self, rss: Floats) -> Floats:
+        """Scans as the cosine sees them: a column for each AP of `scale_`."""
+        return self._transformed(self.scale_.levels(rss))
+
     def _fit_matcher(self, radio_map: RadioMap, rss: Floats, positions: Floats) -> None:
         self.positions_ = radio_map.positions
         fingerprints = self._transformed(radio_map.levels)
