@@ -163,6 +163,8 @@ def _read_rss(
     markers = stated = options.not_heard or layout.markers
     if markers is None or markers:
         markers = blank_markers(rss, stated, error_at)
+    else:
+        table.refuse_any(np.isinf(rss).any(axis=1), "a reading is infinite; leave its cell empty")
     listed = " or ".join(["an empty cell", *(f"{marker:g}" for marker in markers)])
     guess = " (judged from the values; --not-heard changes that)" if stated is None else ""
     notes.append(f"Not heard: {listed}{guess}.")

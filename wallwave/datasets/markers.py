@@ -70,6 +70,7 @@ def _is_marker(
     counts: NDArray[np.intp],
     marker_expected: bool,
 ) -> bool:
+    """Whether a value, which occurs `count` times, stands alone or piles up where markers do."""
     others = values != value
     near = others & (values > value - _NEAR_DB) & (values < value + _NEAR_DB)
     alone = not near.any()
