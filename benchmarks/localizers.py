@@ -13,9 +13,9 @@ from benchmarks import _stock_pipelines as stock
 from benchmarks._real_sets import load
 from benchmarks._synthetic import make_survey
 from benchmarks.harness import Row, at_most, best_time_s, ratio
-from localization.apc import affinity_propagation
-from localization.clusters import similarity_matrix
-from localization.fcm import fuzzy_c_means
+from localization.stages.apc import affinity_propagation
+from localization.stages.clusters import similarity_matrix
+from localization.stages.fcm import fuzzy_c_means
 
 
 def run():

@@ -19,8 +19,11 @@ class Method:
     preset: dict[str, Any] = field(default_factory=dict)
 
 
-_RDFL = "rdfl.FcmRdfl"
-_ML = "kpca_apc_ml.KpcaApcMl"
+_KNN = "methods.knn.Knn"
+_BAYES = "methods.bayes.Bayes"
+_RDFL = "methods.rdfl.FcmRdfl"
+_ML = "methods.kpca_apc_ml.KpcaApcMl"
+
 _WKNN = {"average_scans": True, "weights": "distance", "k": 4}
 _RDFL_ALONE = {"subareas": False, "select_aps": False}
 _FCM_RDFL_PAPER = {
@@ -53,8 +56,8 @@ _KPCA_APC_ML_PAPER = {
 }
 
 METHODS = {
-    "knn": Method("knn.Knn", "Mean position of the k nearest survey scans"),
-    "wknn": Method("knn.Knn", "The k nearest RP means, weighted by 1 / distance", _WKNN),
+    "knn": Method(_KNN, "Mean position of the k nearest survey scans"),
+    "wknn": Method(_KNN, "The k nearest RP means, weighted by 1 / distance", _WKNN),
     "fcm-rdfl": Method(
         _RDFL, "FCM subareas, AP selection, FTM and RDFL; constants from the survey"
     ),
@@ -63,17 +66,19 @@ METHODS = {
     "kpca-apc-ml-paper": Method(_ML, "kpca-apc-ml with the printed constants", _KPCA_APC_ML_PAPER),
     "rdfl": Method(_RDFL, "Cosine matching of FTM fingerprints over all RPs", _RDFL_ALONE),
     "fuzzy": Method(_RDFL, "Cosine matching of RSS over all RPs", {**_RDFL_ALONE, "ftm": False}),
-    "bayes": Method("bayes.Bayes", "Gaussian naive Bayes per RP"),
-    "ftm-knn": Method("knn.Knn", "knn on FTM fingerprints", {"representation": "ftm"}),
-    "ftm-bayes": Method("bayes.Bayes", "bayes on FTM fingerprints", {"representation": "ftm"}),
+    "bayes": Method(_BAYES, "Gaussian naive Bayes per RP"),
+    "ftm-knn": Method(_KNN, "knn on FTM fingerprints", {"representation": "ftm"}),
+    "ftm-bayes": Method(_BAYES, "bayes on FTM fingerprints", {"representation": "ftm"}),
     "ml": Method(_ML, "Maximum likelihood on scaled RSS", {"features": "rss", "clusters": False}),
     "pca-ml": Method(_ML, "ml on principal components", {"features": "pca", "clusters": False}),
     "kpca-ml": Method(_ML, "ml on kernel principal components", {"clusters": False}),
     "apc-ml": Method(_ML, "ml within the nearest APC clusters", {"features": "rss"}),
-    "forest": Method("learners.Forest", "A random forest"),
-    "mlp": Method("learners.Mlp", "A multilayer perceptron"),
-    "centroid": Method("ranging.Centroid", "Weighted centroid of known AP positions"),
-    "multilateration": Method("ranging.Multilateration", "Least squares on ranges to known APs"),
+    "forest": Method("methods.learners.Forest", "A random forest"),
+    "mlp": Method("methods.learners.Mlp", "A multilayer perceptron"),
+    "centroid": Method("methods.ranging.Centroid", "Weighted centroid of known AP positions"),
+    "multilateration": Method(
+        "methods.ranging.Multilateration", "Least-squares ranging to known APs"
+    ),
 }
 DEFAULT_METHODS = ("wknn", "fcm-rdfl", "kpca-apc-ml")
 

@@ -24,6 +24,7 @@ _HOMES = {
     "sweep": "wallwave.experiments.sweeps.sweeping",
     "simulate": "wallwave.simulating",
     "localizer": "localization.registry",
+    "CollapseWarning": "localization.base",
     "align": "wallwave.datasets.alignment",
     "read_scans": "wallwave.datasets.reading",
     "read_split": "wallwave.datasets.reading",

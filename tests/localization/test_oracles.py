@@ -10,12 +10,12 @@ from sklearn.decomposition import PCA, KernelPCA
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsRegressor
 
-from localization.apc import affinity_propagation
-from localization.fcm import fuzzy_c_means
 from localization.geometry import median
-from localization.kmeans import k_means, seed_centres
-from localization.kpca import KernelPca, Pca
 from localization.registry import localizer
+from localization.stages.apc import affinity_propagation
+from localization.stages.fcm import fuzzy_c_means
+from localization.stages.kmeans import k_means, seed_centres
+from localization.stages.kpca import KernelPca, Pca
 
 
 def cloud(count, seed=0):

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from localization import clusters
-from localization.apc import affinity_propagation
 from localization.base import CollapseWarning
 from localization.registry import localizer
+from localization.stages import clusters
+from localization.stages.apc import affinity_propagation
 
 pytestmark = pytest.mark.filterwarnings("error")
 both = pytest.mark.parametrize("name", ["fcm-rdfl", "kpca-apc-ml"])

@@ -4,13 +4,13 @@ import numpy as np
 from numpy.testing import assert_allclose
 from pytest import approx
 
-from localization import selection
-from localization.clusters import similarity_matrix
-from localization.ftm import ftm, shifted_ftm
 from localization.levels import find_levels
 from localization.radio_map import build_radio_map
 from localization.registry import localizer
-from localization.smoothing import smooth
+from localization.stages import selection
+from localization.stages.clusters import similarity_matrix
+from localization.stages.ftm import ftm, shifted_ftm
+from localization.stages.smoothing import smooth
 
 NAN = np.nan
 

@@ -5,13 +5,13 @@ from typing import Literal
 import numpy as np
 
 from localization.base import Floats, Ints, estimator
-from localization.ftm import Beta
+from localization.methods.subarea_matcher import SubareaMatcher
 from localization.parameters import Count
 from localization.radio_map import RadioMap
-from localization.representations import Representation, represent
 from localization.search import Index
-from localization.subarea_matcher import SubareaMatcher
-from localization.weighting import inverse_weights, weighted_mean
+from localization.stages.ftm import Beta
+from localization.stages.representations import Representation, represent
+from localization.stages.weighting import inverse_weights, weighted_mean
 
 
 @estimator

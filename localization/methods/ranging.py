@@ -9,7 +9,7 @@ from localization.base import Diagnostics, Floats, Ints, Localizer, estimator
 from localization.geometry import group_means
 from localization.levels import find_levels
 from localization.parameters import Count
-from localization.weighting import weighted_mean
+from localization.stages.weighting import weighted_mean
 
 _NEAREST_M = 0.5  # the log-distance law has no meaning at the antenna
 _ITERATIONS = 30

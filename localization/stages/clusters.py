@@ -5,10 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from localization.apc import Exemplars, affinity_propagation
 from localization.base import CollapseWarning, Diagnostics, Floats, Ints, Mask, Singles
 from localization.geometry import group_means, median, squared_distances
 from localization.search import Index
+from localization.stages.apc import Exemplars, affinity_propagation
 
 Matching = Literal["mean", "exemplar"]
 

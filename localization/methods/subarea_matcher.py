@@ -6,11 +6,11 @@ import numpy as np
 from pydantic import Field
 
 from localization.base import Diagnostics, Floats, Ints, Mask, estimator
+from localization.methods.partitioned import PartitionedLocalizer
 from localization.parameters import Count, Natural, NotHeardDbm, Positive, Seed
-from localization.partitioned import PartitionedLocalizer
 from localization.radio_map import RadioMap, build_radio_map
-from localization.selection import select_per_subarea, warn_of_deaf_rps
-from localization.subareas import Matching, Subareas
+from localization.stages.selection import select_per_subarea, warn_of_deaf_rps
+from localization.stages.subareas import Matching, Subareas
 
 
 @estimator

@@ -5,8 +5,8 @@ import warnings
 import numpy as np
 
 from localization.base import CollapseWarning, Floats, Ints, Mask
-from localization.kmeans import k_means, seed_centres
 from localization.radio_map import RadioMap
+from localization.stages.kmeans import k_means, seed_centres
 
 _EPSILON_DB = 1.0  # on the scale of a receiver's 1 dB step
 

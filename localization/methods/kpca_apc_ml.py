@@ -6,19 +6,19 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from localization import selection
-from localization.anchor import DEFAULT_ANCHOR, anchor_for, with_anchor
 from localization.base import Diagnostics, Floats, Ints, Mask, estimator
-from localization.clusters import Clusters, Matching
 from localization.geometry import landmarks, squared_lengths
-from localization.kpca import KernelPca, Pca
-from localization.likelihood import Gaussians, floored, moments_per_rp
+from localization.methods.partitioned import PartitionedLocalizer
 from localization.parameters import Count, NotHeardDbm, Positive, Seed
-from localization.partitioned import PartitionedLocalizer
 from localization.radio_map import RadioMap, build_radio_map
 from localization.search import Index
-from localization.smoothing import smooth
-from localization.weighting import inverse_weights, posterior_weights, weighted_mean
+from localization.stages import selection
+from localization.stages.anchor import DEFAULT_ANCHOR, anchor_for, with_anchor
+from localization.stages.clusters import Clusters, Matching
+from localization.stages.kpca import KernelPca, Pca
+from localization.stages.likelihood import Gaussians, floored, moments_per_rp
+from localization.stages.smoothing import smooth
+from localization.stages.weighting import inverse_weights, posterior_weights, weighted_mean
 
 _LEVEL_POWER = 1.5  # above 1, so that strong readings, the more reliable, count for more
 _OWN_SHARE = 0.7  # what an RP keeps of its own fingerprint in blended smoothing

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from localization.base import Floats
-from localization.ftm import ftm
+from localization.stages.ftm import ftm
 
 Representation = Literal["positive", "exponential", "powed", "ftm"]
 

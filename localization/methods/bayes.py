@@ -1,13 +1,13 @@
 """Gaussian naive Bayes per RP: the "Bayesian" baseline of the FCM-RDFL paper."""
 
 from localization.base import Floats, Ints, estimator
-from localization.ftm import Beta
-from localization.likelihood import Gaussians, floored, moments_per_rp
+from localization.methods.subarea_matcher import SubareaMatcher
 from localization.parameters import Count, Positive
 from localization.radio_map import RadioMap
-from localization.representations import Representation, represent
-from localization.subarea_matcher import SubareaMatcher
-from localization.weighting import posterior_weights, weighted_mean
+from localization.stages.ftm import Beta
+from localization.stages.likelihood import Gaussians, floored, moments_per_rp
+from localization.stages.representations import Representation, represent
+from localization.stages.weighting import posterior_weights, weighted_mean
 
 
 @estimator

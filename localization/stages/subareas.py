@@ -6,14 +6,14 @@ from typing import Literal
 
 import numpy as np
 
-from localization.anchor import DEFAULT_ANCHOR, anchor_for, with_anchor
 from localization.base import CollapseWarning, Diagnostics, Floats, Ints
-from localization.fcm import fuzzy_c_means
-from localization.ftm import DEFAULT_BETA, shifted_ftm
 from localization.geometry import group_means, landmarks, squared_distances
-from localization.kmeans import seed_centres
 from localization.radio_map import RadioMap
 from localization.search import Index
+from localization.stages.anchor import DEFAULT_ANCHOR, anchor_for, with_anchor
+from localization.stages.fcm import fuzzy_c_means
+from localization.stages.ftm import DEFAULT_BETA, shifted_ftm
+from localization.stages.kmeans import seed_centres
 
 Matching = Literal["cosine", "euclidean"]
 

@@ -4,14 +4,14 @@ from typing import Literal
 
 import numpy as np
 
-from localization.anchor import DEFAULT_ANCHOR, anchor_for, with_anchor
 from localization.base import Floats, Ints, estimator
-from localization.ftm import DEFAULT_BETA, Beta, ftm, shifted_ftm
+from localization.methods.subarea_matcher import SubareaMatcher
 from localization.parameters import Count, NonNegative
 from localization.radio_map import RadioMap
 from localization.search import Index
-from localization.subarea_matcher import SubareaMatcher
-from localization.weighting import inverse_weights, similarity_weights, weighted_mean
+from localization.stages.anchor import DEFAULT_ANCHOR, anchor_for, with_anchor
+from localization.stages.ftm import DEFAULT_BETA, Beta, ftm, shifted_ftm
+from localization.stages.weighting import inverse_weights, similarity_weights, weighted_mean
 
 
 @estimator

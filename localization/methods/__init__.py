@@ -1,0 +1,1 @@
+"""The estimators. Each only composes stages; `localization.registry` names them."""
