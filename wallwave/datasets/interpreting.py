@@ -164,7 +164,8 @@ def _read_rss(
     if markers is None or markers:
         markers = blank_markers(rss, stated, error_at)
     else:
-        table.refuse_any(np.isinf(rss).any(axis=1), "a reading is infinite; leave its cell empty")
+        infinite = np.asarray(np.isinf(rss).any(axis=1))
+        table.refuse_any(infinite, "a reading is infinite; leave its cell empty")
     listed = " or ".join(["an empty cell", *(f"{marker:g}" for marker in markers)])
     guess = " (judged from the values; --not-heard changes that)" if stated is None else ""
     notes.append(f"Not heard: {listed}{guess}.")
