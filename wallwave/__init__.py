@@ -23,6 +23,7 @@ _HOMES = {
     "stress": "wallwave.experiments.sweeps.stress",
     "sweep": "wallwave.experiments.sweeps.sweeping",
     "simulate": "wallwave.simulating",
+    "import_plan": "wallwave.importing.plans",
     "localizer": "localization.registry",
     "CollapseWarning": "localization.base",
     "align": "wallwave.datasets.alignment",

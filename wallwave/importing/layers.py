@@ -1,0 +1,124 @@
+"""What each layer of a plan holds: as the user says, or else as its name suggests."""
+
+import fnmatch
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from simulator.building.materials import BUILT_IN
+from simulator.errors import InputError, suggest
+from wallwave.datasets.cells import shown, spelling_key
+from wallwave.importing.drawing import Drawing
+
+Role = Literal["wall", "window", "door", "outline", "skip"]
+
+DEFAULT_MATERIAL: dict[Role, str] = {"wall": "drywall", "window": "glass", "door": "wood"}
+
+# English and the AIA's layer codes, then other languages that plans are often drawn in.
+_ROLE_WORDS: dict[Role, str] = {
+    "skip": r"\b(anno\w*|te?xt|dims?|dimensions?|iden|labels?|tags?|notes?|patt|hatch\w*|grids?"
+    r"|axis|furn\w*|demo\w*|finish\w*|fnsh|tiles?|lights?|lighting|sockets?|elec\w*|stairs?)\b"
+    r"|标记|标注|牌号|家具",
+    "door": r"\b(doors?|t(ü|ue?)r(en)?|portes?|puertas?|portas?|deur(en)?)\b|门|двер",
+    "window": r"\b(windows?|glaz\w*|curt(ain)? ?walls?|fenster|fen[eê]tres?|ventanas?|finestr[ae]"
+    r"|janelas?)\b|窗|幕墙|окн",
+    "wall": r"walls?\b|\b(partitions?|prtn|columns?|cols|pillars?|\w*w(a|ä|ae)nde?|mauer\w*"
+    r"|murs?|mur[oi]s?|cloisons?|pared(es?)?|paret[ei]|tabiques?|muren)\b|墙|牆|壁|柱|벽|стен",
+    "outline": r"\b(outline|footprint)\b",
+}
+_MATERIAL_WORDS = {
+    "glass": r"\bglass?\b",
+    "drywall": r"\b(dry ?wall|plaster ?board|gypsum|gyp|stud)\b",
+    "concrete": r"\b(conc|concr|concrete|b[eé]ton|cmu)\b",
+    "brick": r"\b(bricks?|masonry)\b",
+    "metal": r"\b(metal|steel)\b",
+    "wood": r"\b(wood|wooden|timber)\b",
+}
+_COLUMN_WORDS = r"\b(columns?|cols|pillars?)\b|柱"
+_ROOM_WORDS = r"\b(\w*rooms?|units?|spaces?|corridors?|offices?)\b|房间"
+_LOSS = re.compile(r"(\d{1,3}(?:\.\d+)?) ?(?:db)?")
+
+
+@dataclass(frozen=True)
+class Layer:
+    """A layer that was found, and what was made of it."""
+
+    name: str
+    shapes: int
+    role: Role
+    material: str | float = ""
+    """A built-in material's name, or a loss in dB."""
+    guessed: bool = True
+
+
+def read_layers(drawings: Sequence[Drawing], chosen: Mapping[str, str | float]) -> dict[str, Layer]:
+    """Every layer by name. `chosen` maps names or wildcard patterns to what they hold."""
+    counts = Counter(shape.layer for drawing in drawings for shape in drawing.shapes)
+    all_walls = len(counts) == 1 or all(drawing.all_walls for drawing in drawings)
+    layers = {name: _guess(name, count, all_walls) for name, count in counts.most_common()}
+    for pattern, use in chosen.items():
+        for name in _matching(pattern, list(layers)):
+            layers[name] = _as_chosen(layers[name], pattern, spelling_key(str(use)))
+    if not any(layer.role == "wall" for layer in layers.values()):
+        # Indoor maps often have no walls, only rooms, whose edges then are the walls.
+        for name, layer in layers.items():
+            if layer.guessed and layer.role == "skip" and re.search(_ROOM_WORDS, _words(name)):
+                layers[name] = Layer(name, layer.shapes, "wall", DEFAULT_MATERIAL["wall"])
+    if not any(layer.role in ("wall", "window") for layer in layers.values()):
+        listed = ", ".join(f"{shown(name)} ({count:,})" for name, count in counts.most_common(20))
+        raise InputError(
+            f"{drawings[0].source}: no layer is known to hold walls; name one with "
+            f"--layer NAME=MATERIAL. The layers, with their numbers of shapes: {listed}"
+        )
+    return layers
+
+
+def _words(name: str) -> str:
+    """'A-WALL_Ext2' and 'extWall' as plain words."""
+    own_name = re.split(r"\||\$\d+\$", name)[-1]  # Without the name of a referenced drawing.
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", own_name)
+    return " ".join(re.findall(r"[^\W\d_]+", spelling_key(spaced)))
+
+
+def _guess(name: str, count: int, all_walls: bool) -> Layer:
+    words = _words(name)
+    material: str | float = next(
+        (material for material, found in _MATERIAL_WORDS.items() if re.search(found, words)),
+        "concrete" if re.search(_COLUMN_WORDS, words) else "",
+    )
+    if loss := re.search(r"(\d+(?:\.\d+)?) dB$", name):
+        material = float(loss[1])
+    otherwise: Role = "wall" if material != "" or all_walls else "skip"
+    role = next((role for role, found in _ROLE_WORDS.items() if re.search(found, words)), otherwise)
+    if role not in DEFAULT_MATERIAL:
+        return Layer(name, count, role)
+    if words in ("open", "opening"):
+        return Layer(name, count, "door", "open")
+    return Layer(name, count, role, DEFAULT_MATERIAL[role] if material == "" else material)
+
+
+def _matching(pattern: str, names: list[str]) -> list[str]:
+    key = spelling_key(pattern)
+    found = [name for name in names if spelling_key(name) == key]
+    found = found or [name for name in names if fnmatch.fnmatchcase(spelling_key(name), key)]
+    if not found:
+        raise InputError(
+            f"--layer: the plan has no layer {shown(pattern)}; {suggest(pattern, names)}"
+        )
+    return found
+
+
+def _as_chosen(guess: Layer, pattern: str, use: str) -> Layer:
+    for role in _ROLE_WORDS:
+        if use == role:
+            return Layer(guess.name, guess.shapes, role, DEFAULT_MATERIAL.get(role, ""), False)
+    role = guess.role if guess.role in DEFAULT_MATERIAL else "wall"
+    if (loss := _LOSS.fullmatch(use)) and float(loss[1]) <= 200:
+        return Layer(guess.name, guess.shapes, role, float(loss[1]), False)
+    use = use.replace("plasterboard", "drywall")
+    if use not in BUILT_IN:
+        cure = suggest(use, [*BUILT_IN, *_ROLE_WORDS])
+        raise InputError(f"--layer {pattern}: {shown(use)} is no material or loss in dB; {cure}")
+    return Layer(guess.name, guess.shapes, role, use, False)

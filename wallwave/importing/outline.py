@@ -1,0 +1,55 @@
+"""Where people can be: the plan's own outline, or else what its walls enclose."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import shapely
+
+from wallwave.importing.bodies import grown
+from wallwave.importing.drawing import Floats, segments_of
+
+_GAPS_M = (5.0, 10.0, 20.0)
+"""Openings in the outer wall that are bridged, tried in turn."""
+_SMALLEST_PART_M2 = 4.0
+_LEAST_SHARE_ENCLOSED = 0.9
+
+
+def drawn_area(shapes: Sequence[shapely.Geometry]) -> shapely.Geometry:
+    """The area within the polygons and closed lines of an outline layer."""
+    lines = shapely.linestrings(segments_of([shape for shape in shapes if not shape.area])[0])
+    enclosed = shapely.build_area(shapely.union_all(lines))
+    return shapely.union_all([enclosed, *(shape for shape in shapes if shape.area)])
+
+
+def enclosed_area(walls_m: Floats) -> shapely.Geometry:
+    """What the walls enclose once their openings are bridged; failing that, their hull."""
+    walls = shapely.linestrings(walls_m)
+    lengths_m = shapely.length(walls)
+    hull = shapely.multilinestrings(walls).convex_hull
+    for gap_m in _GAPS_M:
+        shells = shapely.polygons(
+            shapely.get_exterior_ring(shapely.get_parts(grown(walls, gap_m / 2)))
+        )
+        area = shapely.union_all(shapely.buffer(shells, -gap_m / 2 - 0.3, join_style="mitre"))
+        area = area.buffer(0.3, join_style="mitre").intersection(hull)
+        within = shapely.contains_xy(area.buffer(0.5), *walls_m.mean(axis=1).T)
+        if lengths_m[within].sum() >= _LEAST_SHARE_ENCLOSED * lengths_m.sum():
+            return area
+    # A lone straight wall encloses nothing, but has two sides to stand on.
+    return hull if hull.area >= _SMALLEST_PART_M2 else grown(walls, _GAPS_M[0])
+
+
+def outline_keys(area: shapely.Geometry) -> list[dict[str, Any]]:
+    """An area as a scenario's `outline`."""
+    parts = shapely.get_parts(shapely.set_precision(area.simplify(0.05), 0.001))
+    parts = parts[shapely.area(parts) >= min(_SMALLEST_PART_M2, area.area / 2)]
+    return [
+        {"polygon": _corners(part.exterior), "holes": [_corners(hole) for hole in part.interiors]}
+        for part in parts
+        if part.area
+    ]
+
+
+def _corners(ring: shapely.LinearRing) -> list[list[float]]:
+    return (np.round(ring.coords[:-1], 3) + 0.0).tolist()
