@@ -5,7 +5,7 @@ only for the APs that it hears. Each query is summed alone and in a fixed order:
 product's, its answer does not depend on its batch, even in the last bit.
 """
 
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 import numba
 import numpy as np
@@ -16,6 +16,25 @@ from localization.base import Floats, Ints, Mask
 Slots = NDArray[np.uint64]
 Metric = Literal["euclidean", "cosine", "dot", "manhattan", "sorensen"]
 _EUCLIDEAN, _COSINE, _DOT, _MANHATTAN, _SORENSEN = range(5)
+
+
+class _Layout(NamedTuple):
+    """Fingerprints in slots, group by group.
+
+    Slot numbers are unsigned, which frees the loops over them of index checks and lets in SIMD.
+    """
+
+    metric: int
+    rows: Ints
+    """The fingerprint in each slot."""
+    starts: Slots
+    kept: Mask
+    columns: Floats
+    """(features, slots)."""
+    sizes: Floats
+    """Each slot's size on the features that its group keeps."""
+    spans: Slots
+    """(groups, features, 2): the slots outside of which a feature is 0."""
 
 
 class Index:
@@ -35,47 +54,35 @@ class Index:
     ) -> None:
         n_rows, n_features = fingerprints.shape
         labels = np.zeros(n_rows, dtype=np.int64) if labels is None else labels
-        self._metric = get_args(Metric).index(metric)
-        self._rows = np.argsort(labels, kind="stable")
-        # Slots are unsigned, which frees the loops over them of index checks and lets in SIMD.
-        self._starts = np.append(0, np.cumsum(np.bincount(labels))).astype(np.uint64)
-        shape = (len(self._starts) - 1, n_features)
-        self._kept = np.ones(shape, dtype=bool) if kept is None else np.ascontiguousarray(kept)
-        self._columns = np.zeros((n_features, n_rows))
-        self._sizes = np.zeros(n_rows)
-        self._spans = np.zeros((*shape, 2), dtype=np.uint64)
-        _lay_out(np.ascontiguousarray(fingerprints), *self._layout())
+        shape = labels.max() + 1, n_features
+        self._layout = _Layout(
+            metric=get_args(Metric).index(metric),
+            rows=np.argsort(labels, kind="stable"),
+            starts=np.append(0, np.cumsum(np.bincount(labels))).astype(np.uint64),
+            kept=np.ones(shape, dtype=bool) if kept is None else np.ascontiguousarray(kept),
+            columns=np.zeros((n_features, n_rows)),
+            sizes=np.zeros(n_rows),
+            spans=np.zeros((*shape, 2), dtype=np.uint64),
+        )
+        _fill(self._layout, np.ascontiguousarray(fingerprints))
 
     def nearest(self, queries: Floats, k: int, groups: Ints | None = None) -> tuple[Ints, Floats]:
-        """The rows and costs of each query's `k` best matches: best first, the earlier on a tie.
+        """The rows and costs of each query's `k` best matches: best first, the first searched on a tie.
 
         A query searches its row of `groups`, on every feature that any of those groups keeps.
         Where they hold fewer than `k` fingerprints, the remaining costs are infinite.
         """
         if groups is None:
             groups = np.zeros((len(queries), 1), dtype=np.int64)
-        rows = np.zeros((len(queries), min(k, len(self._rows))), dtype=np.int64)
+        rows = np.zeros((len(queries), min(k, len(self._layout.rows))), dtype=np.int64)
         costs = np.full(rows.shape, np.inf)
-        _search(np.ascontiguousarray(queries), groups, rows, costs, *self._layout())
+        _search(self._layout, np.ascontiguousarray(queries), groups, rows, costs)
         return rows, costs
-
-    def _layout(self) -> tuple:
-        arrays = self._rows, self._starts, self._kept, self._columns, self._sizes, self._spans
-        return self._metric, *arrays
 
 
 @numba.njit(nogil=True, cache=True)
-def _lay_out(
-    fingerprints: Floats,
-    metric: int,
-    rows: Ints,
-    starts: Slots,
-    kept: Mask,
-    columns: Floats,
-    sizes: Floats,
-    spans: Slots,
-) -> None:
-    """Store by feature, noting the span of slots in which each is non-zero in each group."""
+def _fill(layout: _Layout, fingerprints: Floats) -> None:
+    metric, rows, starts, kept, columns, sizes, spans = layout
     for group in range(len(kept)):
         for slot in range(starts[group], starts[group + 1]):
             fingerprint = fingerprints[rows[slot]]
@@ -92,18 +99,9 @@ def _lay_out(
 
 @numba.njit(nogil=True, cache=True)
 def _search(
-    queries: Floats,
-    groups: Ints,
-    best_rows: Ints,
-    best_costs: Floats,
-    metric: int,
-    rows: Ints,
-    starts: Slots,
-    kept: Mask,
-    columns: Floats,
-    sizes: Floats,
-    spans: Slots,
+    layout: _Layout, queries: Floats, groups: Ints, best_rows: Ints, best_costs: Floats
 ) -> None:
+    metric, rows, starts, kept, columns, sizes, spans = layout
     # `borrowed` is a fingerprint's size on the features that only other searched groups keep.
     overlaps, borrowed = np.zeros(len(rows)), np.zeros(len(rows))
     features = np.empty(len(columns), dtype=np.int64)

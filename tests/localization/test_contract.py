@@ -58,9 +58,9 @@ def test_a_clone_and_a_pickle_give_the_same_fixes(build, site):
 
 def test_grid_search_grouped_by_position(build, site):
     model = build(site.ap_positions)
-    name, value = next(item for item in model.get_params().items() if type(item[1]) is int)
+    counts = [item for item in model.get_params().items() if type(item[1]) is int]
     groups = np.unique(site.positions, axis=0, return_inverse=True)[1]
-    grid = {name: np.array([value, value + 1])}
+    grid = {name: np.array([value, value + 1]) for name, value in counts[:1]}
     search = GridSearchCV(model, grid, cv=GroupKFold(2), error_score="raise")
     assert -7 < search.fit(site.rss, site.positions, groups=groups).best_score_ < 0
 
