@@ -67,7 +67,7 @@ class Index:
         _fill(self._layout, np.ascontiguousarray(fingerprints))
 
     def nearest(self, queries: Floats, k: int, groups: Ints | None = None) -> tuple[Ints, Floats]:
-        """The rows and costs of each query's `k` best matches: best first, the first searched on a tie.
+        """The rows and costs of each query's `k` best matches, in order; ties go to the first seen.
 
         A query searches its row of `groups`, on every feature that any of those groups keeps.
         Where they hold fewer than `k` fingerprints, the remaining costs are infinite.
