@@ -44,6 +44,11 @@ def bundled_names() -> list[str]:
     return sorted(path.stem for path in BUNDLED_FOLDER.glob("*.yaml"))
 
 
+def is_scenario_path(path: str | os.PathLike[str]) -> bool:
+    """Whether a destination names a scenario file, and not a folder."""
+    return Path(path).suffix.lower() in (".yaml", ".yml")
+
+
 def find_scenario(source: str | os.PathLike[str]) -> Path:
     """The file that a path or a bundled name means. The user's own file wins."""
     path = Path(source).expanduser()

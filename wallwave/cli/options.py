@@ -1,9 +1,11 @@
 """Arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+from simulator.errors import InputError
 
 if TYPE_CHECKING:
     from wallwave.scenario_files import Scenario
@@ -31,6 +33,10 @@ Out = Annotated[
     Path | None,
     typer.Option("--out", "-o", help="Where to write; by default a new name in results/."),
 ]
+ScenarioOut = Annotated[
+    Path | None,
+    typer.Option("--out", "-o", help="A .yaml file or a folder; by default a new one in results/."),
+]
 Force = Annotated[bool, typer.Option("--force", help="Replace what an earlier run wrote there.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document in place of tables.")]
 Formats = Annotated[
@@ -39,12 +45,37 @@ Formats = Annotated[
 ]
 
 
-def open_scenario(name: str, sets: list[str] | None, seed: int | None) -> "Scenario":
+def overrides(sets: list[str] | None, seed: int | None) -> dict[str, Any]:
     from simulator.scenario.overrides import parse_assignment
+
+    assigned = dict(map(parse_assignment, sets or ()))
+    return assigned if seed is None else assigned | {"seed": seed}
+
+
+def open_scenario(name: str, sets: list[str] | None, seed: int | None) -> "Scenario":
     from wallwave.scenario_files import load_scenario
 
-    overrides = dict(map(parse_assignment, sets or ()))
-    return load_scenario(name, overrides if seed is None else overrides | {"seed": seed})
+    return load_scenario(name, overrides(sets, seed))
+
+
+def metres(text: str, option: str, form: str) -> list[float]:
+    """The numbers of an option that has a `form` such as X,Y."""
+    try:
+        numbers = [float(number) for number in text.strip("[]() ").split(",")]
+    except ValueError:
+        numbers = []
+    if len(numbers) != len(form.split(",")) or not all(abs(number) < 1e8 for number in numbers):
+        raise InputError(f"{option} takes {form} in metres; not '{text}'")
+    return numbers
+
+
+def check_scenario_destination(out: Path | None, force: bool) -> None:
+    """Refuse a taken `ScenarioOut` before the work."""
+    from wallwave.output import check_free
+    from wallwave.scenario_files import is_scenario_path
+
+    if out is not None:
+        check_free(out, force=force, folder=not is_scenario_path(out))
 
 
 def check_destination(out: Path | None, force: bool, formats: list[str] | None = None) -> None:

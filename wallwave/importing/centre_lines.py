@@ -48,31 +48,52 @@ def centre_lines(body: shapely.Polygon) -> list[CentreLine]:
     stretches = [s for branch in skeleton.branches for s in _stretches(branch, skeleton)]
     knot = _knots(stretches, skeleton)
     walls = [s for s in stretches if knot[s.ends[0]] != knot[s.ends[1]]]
-    members, meeting = defaultdict(list), defaultdict(list)
-    for point, number in knot.items():
-        members[number].append(point)
+    meeting = defaultdict(list)
     for wall in walls:
         for end in wall.ends:
             meeting[knot[end]].append(wall)
-
     rim = shapely.STRtree(shapely.linestrings(segments_of([body])[0]))
-    places_m = np.zeros_like(skeleton.points_m)
-    for number, there in meeting.items():
-        places_m[number] = _crossing(there, skeleton.points_m[members[number]].mean(axis=0))
+    place_m = {}
+    for points, there in meeting.items():
+        place_m[points] = _crossing(there, skeleton.points_m[list(points)].mean(axis=0))
         if len(there) == 1:
-            places_m[number] = _tip(there[0], places_m[number], rim)
-    radius_m = {frozenset(knot[end] for end in wall.ends): wall.radius_m for wall in walls}
-    lines = []
-    for chain in chains([sorted(pair) for pair in radius_m]):
+            place_m[points] = _tip(there[0], place_m[points], rim)
+    # Two stretches between the same two knots would be one wall, twice.
+    between = {frozenset(knot[end] for end in wall.ends): wall for wall in walls}
+    return _joined_up(
+        [(_course(w, *(place_m[knot[end]] for end in w.ends)), w) for w in between.values()]
+    )
+
+
+def _course(wall: _Stretch, start_m: Floats, end_m: Floats) -> list[Floats]:
+    """From knot to knot. To reach one that is off to its side, a wall bends rather than tilts."""
+    course_m = [start_m]
+    for knot_m, inward in ((start_m, 1), (end_m, -1)):
+        aside_m = wall.normal @ (knot_m - wall.through_m)
+        if wall.radius_m - SKIN_M / 2 < abs(aside_m) < wall.length_m / 5:
+            back_m = inward * 1.5 * abs(aside_m) * wall.direction
+            course_m.append(knot_m - aside_m * wall.normal + back_m)
+    return [*course_m, end_m]
+
+
+def _joined_up(courses: list[tuple[list[Floats], _Stretch]]) -> list[CentreLine]:
+    """The courses as few straight lines: a knot that is no corner and no junction goes."""
+    numbers: dict[tuple[float, ...], int] = {}
+    radius_m = {}
+    for course_m, wall in courses:
+        run = [numbers.setdefault(tuple(point_m), len(numbers)) for point_m in course_m]
+        radius_m |= {frozenset(pair): wall.radius_m for pair in itertools.pairwise(run)}
+    points_m, lines = np.array(list(numbers)), []
+    for chain in chains([sorted(pair) for pair in radius_m if len(pair) == 2]):
         radii_m = np.array([radius_m[frozenset(pair)] for pair in itertools.pairwise(chain)])
-        for first, last in _straight_runs(places_m[chain], np.append(radii_m, radii_m[-1])):
+        for first, last in _straight_runs(points_m[chain], radii_m):
             half_m = radii_m[first:last].max() - SKIN_M
-            lines.append(CentreLine(places_m[chain[first]], places_m[chain[last]], half_m))
+            lines.append(CentreLine(points_m[chain[first]], points_m[chain[last]], half_m))
     return lines
 
 
 def _straight_runs(points_m: Floats, radius_m: Floats) -> list[tuple[int, int]]:
-    """Douglas-Peucker, with more slack in a thicker wall. The third coordinate numbers the points."""
+    """Douglas-Peucker, with more slack in a thicker wall. A third coordinate numbers the points."""
     numbered = shapely.linestrings(np.column_stack([points_m, np.arange(len(points_m))]))
     slack_m = max(_STRAIGHT_M, float(np.median(radius_m)) / 3)
     kept = shapely.get_coordinates(shapely.simplify(numbered, slack_m), include_z=True)[:, 2]
@@ -98,20 +119,22 @@ def _stretches(branch: list[int], skeleton: Skeleton) -> list[_Stretch]:
     return stretches
 
 
-def _knots(stretches: list[_Stretch], skeleton: Skeleton) -> dict[int, int]:
+def _knots(stretches: list[_Stretch], skeleton: Skeleton) -> dict[int, tuple[int, ...]]:
     """For each end, its knot: ends are one if no more than the wall's thickness parts them."""
-    groups = {end: [end] for stretch in stretches for end in stretch.ends}
+    groups: dict[int, tuple[int, ...]] = {
+        end: (end,) for stretch in stretches for end in stretch.ends
+    }
     for stretch in sorted(stretches, key=lambda stretch: stretch.length_m):
         first, second = (groups[end] for end in stretch.ends)
         if first is second:
             continue
-        both = first + second
-        width_m = 2 * skeleton.radius_m[both].max() + 2 * SKIN_M
+        both = [*first, *second]
+        width_m = 2 * skeleton.radius_m[both].max() + SKIN_M
         if stretch.length_m < width_m:
             offsets_m = skeleton.points_m[both] - skeleton.points_m[both].mean(axis=0)
             if np.linalg.norm(offsets_m, axis=1).max() < width_m:
-                groups.update(dict.fromkeys(both, both))
-    return {end: group[0] for end, group in groups.items()}
+                groups.update(dict.fromkeys(both, tuple(both)))
+    return groups
 
 
 def _crossing(walls: list[_Stretch], near_m: Floats) -> Floats:

@@ -14,9 +14,19 @@ import shapely
 from simulator.errors import InputError
 from wallwave.datasets.formats import refusing_unreadable
 from wallwave.importing.drawing import MAX_SHAPES, Drawing, Floats, Shape, cad_library, read_bytes
+from wallwave.importing.layers import is_clutter
 
-_CURVES = {"ARC", "CIRCLE", "ELLIPSE", "SPLINE", "LWPOLYLINE", "POLYLINE"}
-_FILLS = {"SOLID", "TRACE", "3DFACE"}
+_PATHS = {
+    "ARC",
+    "CIRCLE",
+    "ELLIPSE",
+    "SPLINE",
+    "LWPOLYLINE",
+    "POLYLINE",
+    "SOLID",
+    "TRACE",
+    "3DFACE",
+}
 _UNREAD = {"ACAD_PROXY_ENTITY", "3DSOLID", "REGION", "BODY", "MESH"}
 _CHORDS_PER_BEZIER = 12
 _DEEPEST_BLOCKS = 30
@@ -109,13 +119,13 @@ class _Reader:
         if self._count > MAX_SHAPES:
             problem = f"its blocks expand to more than the limit of {MAX_SHAPES:,} shapes"
             raise InputError(f"{self._source}: {problem}; export the walls' layers alone")
-        symbol = _symbol(name)
+        symbol, clutter = _symbol(name), is_clutter(insert.dxf.layer)
         for copy in insert.multi_insert() if insert.mcount > 1 else [insert]:
             matrix = np.array(list(copy.matrix44().rows()))
             placed = _moved([shape.geometry for shape in shapes], matrix)
             for shape, geometry in zip(shapes, placed, strict=True):
                 # What a block draws on layer 0 is on the layer that it is inserted on.
-                layer = insert.dxf.layer if shape.layer == "0" else shape.layer
+                layer = insert.dxf.layer if shape.layer == "0" or clutter else shape.layer
                 yield Shape(layer, geometry, block=shape.block or symbol)
 
 
@@ -150,12 +160,23 @@ def _geometries(entity: Any) -> Iterator[shapely.Geometry]:
     ):
         for part in entity.virtual_entities():
             yield from _geometries(part)
-    elif kind in _CURVES | _FILLS:
+    elif kind in _PATHS:
         yield from _flattened(make_path(entity))
     elif kind in ("HATCH", "MPOLYGON"):
-        rings = [line for line in _flattened(make_path(entity)) if len(line.coords) > 3]
-        if rings:
-            yield shapely.MultiPolygon([shapely.Polygon(ring.coords) for ring in rings]).boundary
+        yield from _hatch_edges(entity)
+
+
+def _hatch_edges(hatch: Any) -> Iterator[shapely.LineString]:
+    from ezdxf.path import from_hatch_boundary_path
+
+    for ring in hatch.paths:
+        edges = getattr(ring, "edges", ())
+        if edges and all(edge.type.name == "LINE" for edge in edges):
+            # One by one: joining up a ring that has lost some edges would invent walls.
+            for edge in edges:
+                yield shapely.linestrings(_xy(hatch.ocs().points_to_wcs([edge.start, edge.end])))
+        else:
+            yield from _flattened(from_hatch_boundary_path(ring, hatch.ocs()))
 
 
 def _flattened(path: Any) -> Iterator[shapely.LineString]:

@@ -52,6 +52,12 @@ class Layer:
     """A built-in material's name, or a loss in dB."""
     guessed: bool = True
 
+    @property
+    def use(self) -> str:
+        """In words: "wall, brick", "door, 3 dB", "outline" or "skipped"."""
+        made_of = self.material if isinstance(self.material, str) else f"{self.material:g} dB"
+        return "skipped" if self.role == "skip" else ", ".join(filter(None, (self.role, made_of)))
+
 
 def read_layers(drawings: Sequence[Drawing], chosen: Mapping[str, str | float]) -> dict[str, Layer]:
     """Every layer by name. `chosen` maps names or wildcard patterns to what they hold."""
@@ -73,6 +79,11 @@ def read_layers(drawings: Sequence[Drawing], chosen: Mapping[str, str | float]) 
             f"--layer NAME=MATERIAL. The layers, with their numbers of shapes: {listed}"
         )
     return layers
+
+
+def is_clutter(name: str) -> bool:
+    """Whether a layer is named for furniture, text or the like."""
+    return bool(re.search(_ROLE_WORDS["skip"], _words(name)))
 
 
 def _words(name: str) -> str:

@@ -27,17 +27,22 @@ def enclosed_area(walls_m: Floats) -> shapely.Geometry:
     walls = shapely.linestrings(walls_m)
     lengths_m = shapely.length(walls)
     hull = shapely.multilinestrings(walls).convex_hull
+    sealed = _filled(grown(walls, 0.01))
     for gap_m in _GAPS_M:
-        shells = shapely.polygons(
-            shapely.get_exterior_ring(shapely.get_parts(grown(walls, gap_m / 2)))
-        )
-        area = shapely.union_all(shapely.buffer(shells, -gap_m / 2 - 0.3, join_style="mitre"))
-        area = area.buffer(0.3, join_style="mitre").intersection(hull)
+        # Shrinking would draw each nick between two walls' squares out into a deep notch.
+        shells = _filled(grown(walls, gap_m / 2)).simplify(0.1)
+        area = shells.buffer(-gap_m / 2, join_style="mitre").union(sealed)
+        area = _filled(area.buffer(-0.3, join_style="mitre").buffer(0.3, join_style="mitre"))
+        area = area.intersection(hull)
         within = shapely.contains_xy(area.buffer(0.5), *walls_m.mean(axis=1).T)
         if lengths_m[within].sum() >= _LEAST_SHARE_ENCLOSED * lengths_m.sum():
             return area
     # A lone straight wall encloses nothing, but has two sides to stand on.
     return hull if hull.area >= _SMALLEST_PART_M2 else grown(walls, _GAPS_M[0])
+
+
+def _filled(area: shapely.Geometry) -> shapely.Geometry:
+    return shapely.union_all(shapely.polygons(shapely.get_exterior_ring(shapely.get_parts(area))))
 
 
 def outline_keys(area: shapely.Geometry) -> list[dict[str, Any]]:

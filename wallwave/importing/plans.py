@@ -10,6 +10,7 @@ import shapely
 
 from simulator.errors import InputError
 from simulator.scenario.fields import MAX_FLOORS
+from simulator.simulation import Simulation
 from wallwave.importing import frames, outline
 from wallwave.importing.drawing import Drawing, Floats, Shape, lengths_of, segments_of
 from wallwave.importing.imported import ImportedPlan
@@ -75,9 +76,8 @@ def import_plan(
         "building": {"floors": floors},
         "access_points": _access_points(aps, placed[0], levels, floors, notes),
     }
-    return ImportedPlan(
-        Scenario.from_data(data, overrides), (*found.values(),), (*notes,), (*drawn,)
-    )
+    simulation = Simulation(Scenario.from_data(data, overrides))
+    return ImportedPlan(simulation, (*found.values(),), (*notes,), (*drawn,))
 
 
 def _numbers(values: Sequence[float], option: str, form: str) -> Floats:

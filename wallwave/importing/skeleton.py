@@ -16,7 +16,7 @@ from wallwave.importing.drawing import Floats, Ints
 
 _SPACING_M = 3 * SKIN_M
 """Points this close along a body's edge make its Delaunay triangles follow that edge."""
-_SHORTEST_STUB_M = 0.2
+_SHORTEST_STUB_M = 0.15
 
 
 class Skeleton(NamedTuple):
@@ -101,8 +101,5 @@ def _is_twig(branch: list[int], meeting: Ints, points_m: Floats, radius_m: Float
     if meeting[tip] != 1 or meeting[root] == 1:
         return False
     reach_m = np.linalg.norm(points_m[branch] - points_m[root], axis=1) + radius_m[branch]
-    beyond_m = reach_m[branch.index(tip)] - radius_m[root]
-    return bool(
-        beyond_m < _SHORTEST_STUB_M + radius_m[root] / 2
-        and reach_m.max() < 4 * reach_m[branch.index(tip)]
-    )
+    # A square corner reaches sqrt(2) times the radius.
+    return bool(reach_m.max() < 1.5 * radius_m[root] + _SHORTEST_STUB_M)

@@ -1,4 +1,4 @@
-"""From the shapes of one floor to its walls and doors, each along its middle and made of something."""
+"""From the shapes of one floor to its walls and doors, and what each is made of."""
 
 import itertools
 from collections.abc import Sequence
