@@ -44,7 +44,14 @@ def _apc():
         labels = [similarity[:, exemplars].argmax(axis=1) for exemplars in (first, second)]
         return adjusted_rand_score(*labels) > 0.99
 
-    yield ratio("APC, 2,500 points, against scikit-learn", ours, theirs, same, 8, repeats=2)
+    yield ratio(
+        "APC, 2,500 RPs in order of position, against scikit-learn",
+        ours,
+        theirs,
+        same,
+        8,
+        repeats=2,
+    )
     share = (_peak_bytes(ours) + similarity.nbytes) / (_peak_bytes(theirs) + doubles.nbytes)
     yield at_most("APC, memory as a share of scikit-learn's", share, 0.5)
 

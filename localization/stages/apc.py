@@ -1,18 +1,21 @@
-"""Affinity propagation clustering (APC; KPCA-APC-ML paper, Eq. 21-25), one pass per iteration."""
+"""Affinity propagation clustering (APC; KPCA-APC-ML paper, Eq. 21-25).
+
+An iteration costs what it reads from memory, so the messages are kept in a form that lets it pass
+over blocks of points that are too unlike point i to matter to it. That pays when alike points are
+near in the order, as RPs are. In any order, the result is that of the plain form.
+"""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 import numba
 import numpy as np
 
 from localization.base import Ints, Singles
-from localization.threads import map_chunks
 
 _STEADY_ITERATIONS = 15
-_ROWS_PER_CHUNK = 1250
-_BLOCK = 128
+_BLOCK = 64
+_HUGE = 1e30
 
 
 @dataclass(frozen=True)
@@ -22,11 +25,14 @@ class Exemplars:
     converged: bool
 
 
-class _Responsibilities(NamedTuple):
-    """All r(i, j), in far less than a matrix: memory traffic is what an iteration costs.
+class _Messages(NamedTuple):
+    """The damped responsibilities r and availabilities a.
 
-    Eq. 21 subtracts row i's best offer from every s(i, j) but the best's own. So after damping,
-    r(i, j) is a multiple of s(i, j), less `rivals[i]`, plus a bonus for each time j was the best.
+    Eq. 21 subtracts row i's best offer, a + s, from every s(i, j) but the best's own. So r(i, j) is
+    a multiple of s(i, j), less `rivals[i]`, plus a bonus for each time that j was the best.
+
+    Eq. 22 gives the same to every i whose r(i, j) is not positive. So a(i, j) is `common[j]` plus
+    a fading multiple of `departures[i, j]`, which is written to only where r(i, j) is positive.
     """
 
     rivals: Singles
@@ -35,6 +41,14 @@ class _Responsibilities(NamedTuple):
     bonuses: Singles
     own: Singles
     """r(i, i)."""
+    support: Singles
+    """r(j, j) plus the positive r(i, j) of every other i."""
+    common: Singles
+    departures: Singles
+    peaks: Singles
+    """(points, blocks): the largest s(i, j) in each block of j; huge where it cannot be skipped."""
+    leaders: Ints
+    """(points, 2): the j of the two best offers."""
 
 
 def affinity_propagation(
@@ -44,22 +58,35 @@ def affinity_propagation(
     n = len(similarity)
     if n == 1:
         return Exemplars(np.array([0]), 0, converged=True)
-    rivals, own, support = np.zeros((3, n), dtype=np.float32)
-    winners = np.zeros((n, most_iterations), dtype=np.int64)
-    history = _Responsibilities(rivals, winners, np.zeros_like(winners, dtype=np.float32), own)
-    availability, leaders = np.zeros((n, n), dtype=np.float32), np.tile([0, 1], (n, 1))
-    chunks = np.array_split(np.arange(n), -(-n // _ROWS_PER_CHUNK))
-    chosen, n_steady, iteration = np.zeros(n, dtype=bool), 0, 0
+    messages = _no_messages(similarity, most_iterations)
+    own, support = messages.own, messages.support
+    common, departures = messages.common, messages.departures
+    chosen, n_steady, iteration, fading = np.zeros(n, dtype=bool), 0, 0, 1.0
     while n_steady < _STEADY_ITERATIONS and iteration < most_iterations:
-        state = similarity, availability, history, support, leaders, damping, iteration
-        support = np.sum(map_chunks(partial(_iterate, *state), chunks), axis=0)
-        # The next pass begins by updating the availabilities; their diagonal is needed now.
-        evidence = own + damping * availability.diagonal() + (1 - damping) * (support - own)
-        previous, chosen = chosen, evidence > 0
+        common += (1 - damping) * (np.minimum(support, 0) - common)
+        fading *= damping
+        if fading < 1e-6:  # long before the departures outgrow single precision
+            departures *= fading
+            fading = 1.0
+        _iterate(similarity, messages, damping, fading, iteration)
+        # The next iteration begins by updating the availabilities; their diagonal is needed now.
+        available = common + fading * departures.diagonal()
+        previous, chosen = chosen, own + damping * available + (1 - damping) * (support - own) > 0
         n_steady = n_steady + 1 if chosen.any() and (chosen == previous).all() else 1
         iteration += 1
     rows = _most_central(similarity, np.flatnonzero(chosen) if chosen.any() else np.array([0]))
     return Exemplars(rows, iteration, converged=n_steady == _STEADY_ITERATIONS)
+
+
+def _no_messages(similarity: Singles, most_iterations: int) -> _Messages:
+    n = len(similarity)
+    rivals, own, support, common = np.zeros((4, n), dtype=np.float32)
+    winners = np.zeros((n, most_iterations), dtype=np.int64)
+    bonuses, departures = np.zeros(winners.shape, np.float32), np.zeros((n, n), np.float32)
+    peaks = np.maximum.reduceat(similarity, np.arange(0, n, _BLOCK), axis=1)
+    peaks[np.arange(n), np.arange(n) // _BLOCK] = _HUGE
+    leaders = np.tile([0, 1], (n, 1))
+    return _Messages(rivals, winners, bonuses, own, support, common, departures, peaks, leaders)
 
 
 def _most_central(similarity: Singles, exemplars: Ints) -> Ints:
@@ -73,71 +100,76 @@ def _most_central(similarity: Singles, exemplars: Ints) -> Ints:
 
 @numba.njit(nogil=True, cache=True, fastmath=True)
 def _iterate(
-    similarity: Singles,
-    availability: Singles,
-    history: _Responsibilities,
-    support: Singles,
-    leaders: Ints,
-    damping: float,
-    iteration: int,
-    rows: Ints,
-) -> Singles:
-    """Update each row's availabilities and then its responsibilities, while it is in the cache.
-
-    `support[j]` is r(j, j) plus the positive r(i, j) of every other i. Returns what `rows` add to
-    the next one.
-    """
-    rivals, winners, bonuses, own = history
+    similarity: Singles, messages: _Messages, damping: float, fading: float, iteration: int
+) -> None:
+    """Update each row's availabilities and then its responsibilities."""
+    rivals, winners, bonuses, own, support, common, departures, peaks, leaders = messages
     zero, keep, rate = np.float32(0), np.float32(damping), np.float32(1 - damping)
-    multiple, n = np.float32(1 - damping**iteration), len(similarity)
-    next_multiple = keep * multiple + rate
-    bonus_of, offers = np.zeros(n, np.float32), np.zeros(n, np.float32)
-    new_support = np.zeros(n, np.float32)
-    for i in rows:
-        s, a, rival = similarity[i], availability[i], rivals[i]
+    multiple, step = np.float32(1 - damping**iteration), np.float32(rate / fading)
+    next_multiple, n = keep * multiple + rate, len(similarity)
+    bonus_of, new_support = np.zeros(n, np.float32), np.zeros(n, np.float32)
+    for i in range(n):
+        s, d, rival = similarity[i], departures[i], rivals[i]
         for past in range(iteration):
             bonus_of[winners[i, past]] += bonuses[i, past]
             bonuses[i, past] *= keep
 
-        a_own = keep * a[i] + rate * (support[i] - own[i])  # Eq. 23
-        for j in range(n):
-            r = multiple * s[j] - rival + bonus_of[j]
-            damped = keep * a[j] + rate * min(zero, support[j] - max(r, zero))  # Eq. 22, 25
-            offers[j] = damped + s[j]
-            a[j] = damped
-        a[i], offers[i] = a_own, a_own + s[i]
+        d_own = d[i] + step * (max(support[i], zero) - own[i])  # Eq. 23
+        for block in range(peaks.shape[1]):
+            if multiple * peaks[i, block] > rival:
+                for j in range(*_bounds(block, n)):
+                    r = max(multiple * s[j] - rival + bonus_of[j], zero)
+                    d[j] += step * (min(support[j] - r, zero) - min(support[j], zero))  # Eq. 22
+        d[i] = d_own
 
-        _find_leaders(offers, leaders[i])
-        winner, best = leaders[i, 0], offers[leaders[i, 0]]
-        bonus = rate * (best - offers[leaders[i, 1]])
+        best, second = _best_offers(s, d, common, np.float32(fading), peaks[i], leaders[i])
+        winner, bonus = leaders[i, 0], rate * (best - second)
         rivals[i] = rival = keep * rival + rate * best  # Eq. 21, 24
         winners[i, iteration], bonuses[i, iteration] = winner, bonus
+        peaks[i, winner // _BLOCK] = _HUGE
         bonus_of[winner] += bonus / keep
+
         own[i] = next_multiple * s[i] - rival + keep * bonus_of[i]
         new_support[i] += min(own[i], zero)
-        for j in range(n):
-            new_support[j] += max(next_multiple * s[j] - rival + keep * bonus_of[j], zero)
+        for block in range(peaks.shape[1]):
+            if next_multiple * peaks[i, block] > rival:
+                for j in range(*_bounds(block, n)):
+                    new_support[j] += max(next_multiple * s[j] - rival + keep * bonus_of[j], zero)
         for past in range(iteration + 1):
             bonus_of[winners[i, past]] = zero
-    return new_support
+    for j in range(n):
+        support[j] = new_support[j]
 
 
 @numba.njit(nogil=True, cache=True, fastmath=True)
-def _find_leaders(offers: Singles, leaders: Ints) -> None:
-    """Update `leaders`, the places of the two largest offers, which seldom change."""
-    first, second = leaders[0], leaders[1]
-    if offers[second] > offers[first]:
-        first, second = second, first
-    for start in range(0, len(offers), _BLOCK):
-        block, bar = offers[start : start + _BLOCK], offers[second]
-        # Counting runs in SIMD, and rules out nearly every block.
-        n_above = np.int32(0)
-        for j in range(len(block)):
-            n_above = np.int32(n_above + np.int32(block[j] > bar))
-        if n_above > (start <= first < start + _BLOCK and offers[first] > bar):
-            for j in range(start, start + len(block)):
-                if offers[j] > offers[first]:
-                    first, second = j, first
-                elif offers[j] > offers[second] and j != first:
-                    second = j
-    leaders[0], leaders[1] = first, second
+def _best_offers(
+    s: Singles, d: Singles, common: Singles, fading: np.float32, peaks: Singles, leaders: Ints
+) -> tuple[np.float32, np.float32]:
+    """A row's two largest a + s. Their places, `leaders`, seldom change, so they set the bar."""
+    top, runner_up = leaders[0], leaders[1]
+    best = s[top] + common[top] + fading * d[top]
+    second = s[runner_up] + common[runner_up] + fading * d[runner_up]
+    if second > best:
+        top, best, runner_up, second = runner_up, second, top, best
+    for block in range(len(peaks)):
+        if peaks[block] <= second:  # off the diagonal, a is never positive
+            continue
+        start, end = _bounds(block, len(s))
+        n_above = np.int32(0)  # counting runs in SIMD, and rules out most blocks
+        for j in range(start, end):
+            n_above = np.int32(n_above + np.int32(s[j] + common[j] + fading * d[j] > second))
+        if n_above > (top // _BLOCK == block and best > second):
+            for place in range(np.int64(start), np.int64(end)):
+                offer = s[place] + common[place] + fading * d[place]
+                if offer > second and place != top:
+                    runner_up, second = place, offer
+                    if second > best:
+                        top, best, runner_up, second = runner_up, second, top, best
+    leaders[0], leaders[1] = top, runner_up
+    return best, second
+
+
+@numba.njit(nogil=True, cache=True)
+def _bounds(block: int, n: int) -> tuple[np.uint64, np.uint64]:
+    """Unsigned, which frees a loop between them of index checks and lets in SIMD."""
+    return np.uint64(block * _BLOCK), np.uint64(min((block + 1) * _BLOCK, n))
