@@ -3,6 +3,7 @@
 import numpy as np
 
 import wallwave as ww
+from benchmarks.harness import SHARED
 
 
 def scenario_of(walls_m, loss_db, ap_count, size_m, **overrides):
@@ -39,3 +40,21 @@ def curved_walls(rings, ap_count=16):
     starts, ends = corners[:, :-1].ravel(), corners[:, 1:].ravel()
     walls_m = np.column_stack([starts.real, starts.imag, ends.real, ends.imag])
     return scenario_of(walls_m, np.full(len(walls_m), 3.0), ap_count, [6 * rings] * 2)
+
+
+def raytraced_office():
+    """The ray-traced office with default settings and no shadowing; its cells; and their RSS."""
+    traced = np.load(SHARED / "data/raytraced/office.npz")
+    walls = [
+        {"from": ends[:2], "to": ends[2:], "material": material}
+        for ends, material in zip(
+            traced["walls_m"].tolist(), traced["materials"].tolist(), strict=True
+        )
+    ]
+    data = {
+        "building": {"floors": [{"walls": walls}]},
+        "access_points": [{"at": at} for at in traced["access_points_m"][:, :2].tolist()],
+        "propagation": {"shadowing": {"sigma_db": 0}},
+    }
+    points_m = np.stack(np.meshgrid(traced["x_m"], traced["y_m"]), axis=-1).reshape(-1, 2)
+    return ww.Scenario.from_data(data), points_m, traced["rss_dbm"].reshape(-1, len(points_m)).T

@@ -1,6 +1,6 @@
 """Every dB between each access point and one spot, item by item."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,12 +62,23 @@ def explain_link(world: RadioWorld, ap: int, place_m: Floats, floor: int) -> tup
         obstacles.append(
             obstacle(kind, wall.material.name, wall.name, on, share, loss_db.flat[index])
         )
+    obstacles = _as_charged(world, obstacles)
     slabs_db = world.slab_losses_db(ap, floor, np.array(length_m), ray_m[2])
     for above, slab_db in zip(slabs_between(int(world.ap_floor[ap]), floor), slabs_db, strict=True):
         share = float((building.elevations_m[above] - origin_m[2]) / (ray_m[2] or 1))
         material = building.floors[above].slab.name
         obstacles.append(obstacle("floor", material, "", above, share, float(slab_db)))
     return tuple(sorted(obstacles, key=lambda each: each.distance_m))
+
+
+def _as_charged(world: RadioWorld, walls: list[Obstacle]) -> list[Obstacle]:
+    """Where wall loss saturates, each wall costs what it adds to those before it."""
+    if world.settings.wall_saturation_db is None:
+        return walls
+    walls = sorted(walls, key=lambda wall: wall.distance_m)
+    so_far_db = world.walls_cost_db(np.cumsum([0.0, *(wall.loss_db for wall in walls)]))
+    added_db = np.diff(so_far_db).tolist()
+    return [replace(wall, loss_db=db) for wall, db in zip(walls, added_db, strict=True)]
 
 
 def _share_to(wall: Wall, origin_m: Floats, ray_m: Floats) -> float:

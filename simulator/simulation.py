@@ -216,7 +216,8 @@ class Simulation:
         if (spots := self._fixed_spots(phase)) is not None:
             return spots if stop - first == len(spots) else spots.take(slice(first, stop))
         with self.scenario.locating():
-            return self.memo.recall("random", random_spots, self.building, self._draws, first, stop)
+            building = self.world("test").building
+            return self.memo.recall("random", random_spots, building, self._draws, first, stop)
 
     def _collect(self, phase: Phase, noise_free: bool) -> Scans:
         self.check_size(phase)

@@ -59,7 +59,10 @@ def _log_distance_db(links: Links, settings: Propagation) -> Floats:
     reference_db: Floats | float | None = settings.reference_loss_db
     if reference_db is None:
         reference_db = path_loss.free_space_db(1.0, links.frequency_ghz)
-    return path_loss.log_distance_db(links.distance_m, settings.exponent, reference_db)
+    loss_db = path_loss.log_distance_db(links.distance_m, settings.exponent, reference_db)
+    if settings.clutter_db_per_m:
+        loss_db += settings.clutter_db_per_m * links.distance_m
+    return loss_db
 
 
 def _cost231_wall_db(material: Material) -> float | None:
@@ -78,7 +81,9 @@ MODELS = {
         shadowing=Spread(0.0, 5.0),
     ),
     "log-distance": Model(
-        "Motley-Keenan", _log_distance_db, settings=("exponent", "reference_loss_db")
+        "Motley-Keenan",
+        _log_distance_db,
+        settings=("exponent", "reference_loss_db", "clutter_db_per_m"),
     ),
     "cost231": Model(
         "COST 231 multi-wall",

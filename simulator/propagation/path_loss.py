@@ -26,6 +26,11 @@ def log_distance_db(distance_m: ArrayLike, exponent: float, loss_at_1_m_db: Arra
     return 10 * exponent * np.log10(np.maximum(distance_m, 1.0)) + np.asarray(loss_at_1_m_db)
 
 
+def saturated_db(summed_db: ArrayLike, saturation_db: float) -> Floats:
+    """S ln(1 + sum / S): behind many walls, the signal finds a way round and each adds less."""
+    return saturation_db * np.log1p(np.divide(summed_db, saturation_db))
+
+
 def cost231_floors_db(floors: ArrayLike) -> Floats:
     """COST 231: 18.3 k^((k + 2) / (k + 1) - 0.46) for k floors. TGax residential borrows it."""
     count = np.asarray(floors, dtype=float)

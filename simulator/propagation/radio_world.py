@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +12,15 @@ from simulator.building.building import Building
 from simulator.building.materials import Material
 from simulator.draws import Draws, Keys, combine, name_keys
 from simulator.errors import InputError
+from simulator.propagation.conditioning import (
+    LOCAL_DECORRELATION_M,
+    Kriging,
+    krige_floors,
+    measured_aps,
+)
 from simulator.propagation.crossings import Crossings
 from simulator.propagation.models import MODELS, Links, Model, PathLoss, Spread
+from simulator.propagation.path_loss import saturated_db
 from simulator.propagation.shadowing import unit_field
 from simulator.scenario.radio import AccessPoint, Propagation
 from simulator.threads import run_blocks
@@ -131,6 +138,11 @@ class RadioWorld:
             origins_m, places_m, geometry_m[walls], material[walls], tables_db, carrier[aps]
         )
 
+    def walls_cost_db(self, summed_db: Floats) -> Floats:
+        """What walls cost together, from the sum of their losses."""
+        saturation_db = self.settings.wall_saturation_db
+        return summed_db if saturation_db is None else saturated_db(summed_db, saturation_db)
+
     def slab_losses_db(
         self, ap: int, floor: int, distance_m: Floats, rise_m: Floats
     ) -> list[Floats]:
@@ -199,7 +211,9 @@ class RadioWorld:
         return Budget(
             self.power_dbm[aps, None],
             self._distance_loss_db(Links(distance_m, self.frequency_ghz[aps, None], in_sight)),
-            crossings.loss_db() if self.model.wall_loss_db else np.zeros_like(distance_m),
+            self.walls_cost_db(
+                crossings.loss_db() if self.model.wall_loss_db else np.zeros_like(distance_m)
+            ),
             floor_loss_db,
             self._shadowing_db(places_m[:, :2], floor, aps, in_sight),
         )
@@ -215,24 +229,65 @@ class RadioWorld:
     def _shadowing_db(
         self, xy_m: Floats, floor: int, aps: Ints, in_sight: NDArray[np.bool_] | bool
     ) -> Floats:
-        def field(effect: str, decorrelation_m: float) -> Floats:
-            keys = combine(self.draws.keys(effect, self.ap_keys[aps]), floor)
-            return unit_field(keys, xy_m, decorrelation_m).astype(float)
-
         def shadowing_db(default: Spread) -> Floats:
-            sigma_db, decorrelation_m = self.spread(default)
-            if sigma_db == 0:
+            spread = self.spread(default)
+            if spread.sigma_db == 0:
                 return np.zeros((len(aps), 1))
-            unit = field("shadowing", decorrelation_m)
-            if self.ageing:
-                kept = 1 - self.ageing
-                unit = kept * unit + math.sqrt(1 - kept**2) * field("ageing", decorrelation_m)
-            return sigma_db * unit
+            field_db = self._survey_field_db(xy_m, floor, aps, spread)
+            if not self.ageing:
+                return field_db
+            kept, fresh_db = 1 - self.ageing, self._field_db("ageing", xy_m, floor, aps, spread)
+            return kept * field_db + math.sqrt(1 - kept**2) * fresh_db
 
         clear_db = shadowing_db(self.model.shadowing)
         if self.model.blocked_shadowing is None:
             return clear_db
         return np.where(in_sight, clear_db, shadowing_db(self.model.blocked_shadowing))
+
+    def _field_db(self, effect: str, xy_m: Floats, floor: int, aps: Ints, spread: Spread) -> Floats:
+        def unit(effect: str, decorrelation_m: float) -> Floats:
+            keys = combine(self.draws.keys(effect, self.ap_keys[aps]), floor)
+            return unit_field(keys, xy_m, decorrelation_m).astype(float)
+
+        field = unit(effect, spread.decorrelation_m)
+        if share := self.settings.shadowing.local_share:
+            local = unit(f"local {effect}", LOCAL_DECORRELATION_M)
+            field = math.sqrt(1 - share) * field + math.sqrt(share) * local
+        return spread.sigma_db * field
+
+    def _survey_field_db(self, xy_m: Floats, floor: int, aps: Ints, spread: Spread) -> Floats:
+        """The shadowing on the day of the survey, which passes through any measured values."""
+        field_db = self._random_part_db(xy_m, floor, aps, spread)
+        if kriging := self._krigings.get(spread, {}).get(floor):
+            field_db += kriging.at(xy_m, aps)
+        return field_db
+
+    def _random_part_db(self, xy_m: Floats, floor: int, aps: Ints, spread: Spread) -> Floats:
+        field_db = self._field_db("shadowing", xy_m, floor, aps, spread)
+        if self.settings.shadowing.measured and self.settings.shadowing.between == "likeliest":
+            field_db[self._measured_aps[aps] >= 0] = 0
+        return field_db
+
+    @cached_property
+    def _measured_aps(self) -> Ints:
+        return measured_aps(self.settings.shadowing.measured, self.access_points)
+
+    @cached_property
+    def _krigings(self) -> dict[Spread, dict[int, Kriging]]:
+        """For each spread that the model uses, and each floor with measurements."""
+        shadowing, aps = self.settings.shadowing, np.arange(len(self.access_points))
+        if shadowing.measured is None or (self._measured_aps < 0).all():
+            return {}
+        return {
+            spread: krige_floors(
+                shadowing.measured,
+                self._measured_aps,
+                partial(self._random_part_db, aps=aps, spread=spread),
+                spread.decorrelation_m,
+                shadowing.local_share,
+            )
+            for spread in {self.spread(), self.spread(self.model.blocked_shadowing)}
+        }
 
     def spread(self, default: Spread | None = None) -> Spread:
         """The shadowing in force: the scenario's values, or else the model's."""

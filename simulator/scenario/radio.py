@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from simulator.scenario.fields import (
     MAX_APS,
+    Coordinate,
     FloorNumber,
     GainDb,
     Height,
@@ -14,10 +15,12 @@ from simulator.scenario.fields import (
     Name,
     Point,
     Section,
+    Share,
     SpreadDb,
 )
 
 BAND_CARRIER_GHZ = {"2.4": 2.437, "5": 5.2, "6": 6.5, "ble": 2.426}
+MAX_MEASURED_POINTS = 2000
 
 
 def band_index(frequency_ghz: float) -> int:
@@ -95,6 +98,43 @@ class Neighbours(Radio):
     """What leaves their own building."""
 
 
+class MeasuredAccessPoint(Section):
+    """One AP's shadowing. It counts only while the AP of this name stands where it stood."""
+
+    name: Name
+    """As in `access_points`."""
+    at: Point
+    """Where it stood."""
+    floor: FloorNumber = 0
+    """On which floor."""
+    shadowing_db: tuple[Annotated[float, Field(ge=-1000, le=1000)], ...]
+    """The signal less the model's, at each of the points."""
+
+
+class Measured(Section):
+    """Shadowing that was measured, as `calibrate` writes it."""
+
+    points: Annotated[
+        tuple[tuple[Coordinate, Coordinate, FloorNumber], ...],
+        Field(min_length=1, max_length=MAX_MEASURED_POINTS),
+    ]
+    """A list of [x, y, floor]."""
+    access_points: Annotated[tuple[MeasuredAccessPoint, ...], Field(min_length=1)]
+    """The others keep a random field."""
+
+    @model_validator(mode="after")
+    def _one_value_per_point(self) -> Self:
+        if len(set(self.points)) < len(self.points):
+            raise KeyedError(("points",), "a point is listed twice; keep one, with the mean value")
+        for index, ap in enumerate(self.access_points):
+            if len(ap.shadowing_db) != len(self.points):
+                problem = f"{len(ap.shadowing_db)} values for {len(self.points)} points"
+                raise KeyedError(
+                    ("access_points", index, "shadowing_db"), f"{problem}; give one each"
+                )
+        return self
+
+
 class Shadowing(Section):
     """A fixed, spatially correlated Gaussian field per access point and floor."""
 
@@ -102,6 +142,12 @@ class Shadowing(Section):
     """Standard deviation; 0 turns it off. By default the model's: 4 for `log-distance`."""
     decorrelation_m: Annotated[float, Field(ge=0.05, le=1000)] | None = None
     """Distance at which the correlation is 1/e. By default the model's: 5 for `log-distance`."""
+    local_share: Share = 0.0
+    """The share of its variance that changes within a step, as multipath does."""
+    measured: Measured | None = None
+    """Values that the field passes through."""
+    between: Literal["likeliest", "random"] = "likeliest"
+    """Away from `measured` points: the best guess, which fades to 0, or a random field."""
 
 
 class Propagation(Section):
@@ -121,9 +167,13 @@ class Propagation(Section):
     """For `log-distance`. Published exponents of 3 or more already contain the walls."""
     reference_loss_db: LossDb | None = None
     """For `log-distance`: loss at 1 m; by default free space at each AP's frequency."""
+    clutter_db_per_m: Annotated[float, Field(ge=0, le=10)] = 0.0
+    """For `log-distance`: a further loss for each metre, from furniture and people."""
     environment: Literal["residential", "office", "commercial"] = "office"
     """For `itu-p1238`."""
     wall_loss_scale: Annotated[float, Field(ge=0, le=100)] = 1.0
     """Multiplies the loss of every wall and door; 0 turns them off."""
+    wall_saturation_db: Annotated[float, Field(ge=1, le=1e4)] | None = None
+    """With this as S, walls that add up to W dB cost S ln(1 + W / S). By default they cost W."""
     shadowing: Shadowing = Field(default_factory=Shadowing)
     """What furniture and reflections add to a place, the same at every visit."""

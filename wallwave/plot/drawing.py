@@ -24,7 +24,7 @@ from wallwave.plot.style import INK, colour_bar, verbatim
 Floats = NDArray[np.float64]
 
 HALO = [withStroke(linewidth=2, foreground="white")]
-_MATERIAL_COLOURS = {
+MATERIAL_COLOURS = {
     "drywall": "#8a8a8a",
     "glass": "#56B4E9",
     "wood": "#E69F00",
@@ -96,7 +96,7 @@ def draw_materials(ax: Axes, plan: FloorPlan) -> dict[str, Line2D]:
     for number, (label, walls) in enumerate(groups.items()):
         material = walls[0].material
         pen: dict[str, Any] = {
-            "color": _MATERIAL_COLOURS.get(material.name, _OTHER_COLOURS[number % 4]),
+            "color": MATERIAL_COLOURS.get(material.name, _OTHER_COLOURS[number % 4]),
             "linewidth": (1.2 + min(float(material.loss_db()), 15) / 7) * _pen(plan),
             "linestyle": (0, (2, 1)) if label.endswith(", low") else "-",
         }
@@ -156,9 +156,11 @@ class Raster:
     ys_m: Floats
 
     @classmethod
-    def over(cls, plan: FloorPlan, ap_count: int = 1) -> "Raster":
+    def over(
+        cls, plan: FloorPlan, ap_count: int = 1, most_links: int = _MOST_RASTER_LINKS
+    ) -> "Raster":
         x0, y0, x1, y1 = plan.area.bounds
-        cells = min(_MOST_RASTER_CELLS, max(5000, _MOST_RASTER_LINKS / ap_count))
+        cells = min(_MOST_RASTER_CELLS, max(5000, most_links / ap_count))
         cell_m = math.sqrt((x1 - x0) * (y1 - y0) / cells)
         edges = (
             np.linspace(a, b, math.ceil((b - a) / cell_m) + 1) for a, b in ((x0, x1), (y0, y1))

@@ -77,7 +77,7 @@ def partition(
     result: "Result", method: str, floor: int | None = None, *, ax: Axes | None = None
 ) -> Axes:
     """The reference points by the subarea or cluster that a pipeline put them in."""
-    model = _fitted(result, method, "rp_labels_", "has no subareas or clusters")
+    model = fitted(result, method, "rp_labels_", "has no subareas or clusters")
     ax, floor = _floor_axes(result, floor, ax)
     here = result.judge.floor_of(model.rp_positions_) == floor
     places_m = model.rp_positions_[here, :2]
@@ -98,7 +98,7 @@ def posterior(
     result: "Result", method: str = "auto", scan: int = 0, *, ax: Axes | None = None
 ) -> Axes:
     """Where a method believes that one test scan was taken, with its fix and its 90 % circle."""
-    model = _fitted(result, method, "posterior", "gives no posterior")
+    model = fitted(result, method, "posterior", "gives no posterior")
     points_m, chances = model.posterior(result.test.rss[scan])
     ax, floor = _floor_axes(result, int(result.judge.true_floor[scan]), ax)
     shown = (result.judge.floor_of(points_m) == floor) & (chances > chances.max() / 1000)
@@ -135,7 +135,7 @@ def posterior(
 
 def radius(result: "Result", method: str = "auto", *, ax: Axes | None = None) -> Axes:
     """Each fix's error against its 90 % radius. Nine in ten should lie under the line."""
-    _fitted(result, method, "predict_radius", "gives no radius")
+    fitted(result, method, "predict_radius", "gives no radius")
     ax = style.axes(ax)
     radius_m, errors_m = np.asarray(result.attempts[method].radius_m), result.errors_m(method)
     some = slice(None, None, len(errors_m) // _MOST_DOTS + 1)
@@ -151,7 +151,7 @@ def radius(result: "Result", method: str = "auto", *, ax: Axes | None = None) ->
     return ax
 
 
-def _fitted(result: "Result", method: str, attribute: str, lack: str) -> Any:
+def fitted(result: "Result", method: str, attribute: str, lack: str) -> Any:
     if method not in result.attempts:
         raise InputError(f"the result has no method '{method}'; {suggest(method, result.attempts)}")
     if getattr(result.attempts[method].model, attribute, None) is None:

@@ -1,0 +1,82 @@
+"""What a user waits for at the command line, each in a process of its own."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.harness import SHARED, Row, at_most, run_python
+
+COMMANDS = [
+    "list",
+    "new",
+    "check office",
+    "check campus",
+    "explain office --at 20,10",
+    "explain campus --at 20,10",
+    "simulate office",
+    "simulate campus",
+    "run mall",
+    "run campus",
+]
+
+
+def wallwave(folder, *arguments):
+    return run_python("-m", "wallwave", *map(str, arguments), cwd=folder)
+
+
+def run_office(folder, **environment):
+    """Seconds until the table is printed, and until the report is written."""
+    start_s = time.perf_counter()
+    with subprocess.Popen(
+        [sys.executable, "-m", "wallwave", "run", "office"],
+        cwd=folder,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | environment,
+    ) as process:
+        table_s = next(time.perf_counter() for line in process.stdout if line.startswith(b"wknn"))
+        process.stdout.read()
+    return table_s - start_s, time.perf_counter() - start_s
+
+
+def help_against_numpy():
+    def best_s(*arguments):
+        times_s = []
+        for _ in range(15):
+            start_s = time.perf_counter()
+            subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+            times_s.append(time.perf_counter() - start_s)
+        return min(times_s)
+
+    times = best_s("-m", "wallwave", "--help") / best_s("-c", "import numpy")
+    return at_most("--help / import numpy", times, 2, "x")
+
+
+def evaluate_uji(folder):
+    files = [SHARED / f"data/ujiindoorloc/{part}Data.csv.gz" for part in ("training", "validation")]
+    if not files[0].exists():
+        return
+    time_s, memory_gb, stdout = wallwave(folder, "evaluate", *files, "--json")
+    yield at_most("evaluate UJIIndoorLoc, default methods: time", time_s, 60, "s")
+    yield at_most("evaluate UJIIndoorLoc: memory", memory_gb, 2, "GB")
+    for method in ("fcm-rdfl", "kpca-apc-ml"):
+        mean_m = json.loads(stdout)["methods"][method]["mean_m"]
+        yield at_most(f"evaluate UJIIndoorLoc: mean error of {method}", mean_m, 9, "m")
+
+
+def run():
+    with tempfile.TemporaryDirectory() as folder:
+        cold = {"NUMBA_CACHE_DIR": str(Path(folder, "compiled"))}
+        yield at_most("first run office, with compilation", run_office(folder, **cold)[1], 20, "s")
+        table_s, report_s = min(run_office(folder) for _ in range(3))
+        yield at_most("run office: table", table_s, 3, "s")
+        yield at_most("run office: report", report_s, 8, "s")
+        yield help_against_numpy()
+        for command in COMMANDS:
+            time_s, memory_gb, _ = wallwave(folder, *command.split())
+            yield Row(command, f"{time_s:.2f} s, {memory_gb:.2f} GB")
+        yield from evaluate_uji(folder)

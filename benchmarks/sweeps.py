@@ -1,0 +1,51 @@
+"""Sweeps against a plain loop, and the stress suite."""
+
+import tempfile
+
+import numpy as np
+
+import wallwave as ww
+from benchmarks.harness import at_most, ratio, run_python
+
+LEVELS_DB = [0, 2, 4, 6, 8, 10]
+TRIALS = 20
+METHODS = {
+    "with knn": ["knn", "wknn", "fcm-rdfl", "kpca-apc-ml"],
+    "with auto": ["auto", "wknn", "fcm-rdfl", "kpca-apc-ml"],
+}
+
+
+def plain_loop(key, methods):
+    errors_m = np.empty((len(methods), len(LEVELS_DB), TRIALS))
+    for level, noise_db in enumerate(LEVELS_DB):
+        scenario = ww.load_scenario("office", {key: noise_db})
+        for trial in range(TRIALS):
+            sim = ww.Simulation(scenario, trial)
+            survey, test = sim.survey(), sim.test()
+            for row, method in enumerate(methods):
+                fixes_m = ww.localizer(method).fit(survey.rss, survey.positions).predict(test.rss)
+                errors_m[row, level, trial] = np.linalg.norm(
+                    fixes_m - test.positions, axis=1
+                ).mean()
+    return errors_m
+
+
+def swept(key, methods):
+    result = ww.sweep("office", {key: LEVELS_DB}, methods, trials=TRIALS, optimum=False)
+    return np.array([result.values(method) for method in methods])
+
+
+def run():
+    for key in ("receiver.noise_db", "changes.extra_noise_db"):
+        for name, methods in METHODS.items():
+            yield ratio(
+                f"6 x 20 x 4 of {key}, {name} / plain loop",
+                lambda key=key, methods=methods: swept(key, methods),
+                lambda key=key, methods=methods: plain_loop(key, methods),
+                lambda ours_m, theirs_m: np.allclose(ours_m, theirs_m, rtol=1e-3),
+                goal=2,
+                repeats=2,
+            )
+    with tempfile.TemporaryDirectory() as folder:
+        time_s, _, _ = run_python("-m", "wallwave", "stress", "office", cwd=folder)
+    yield at_most("wallwave stress office", time_s, 120, "s")

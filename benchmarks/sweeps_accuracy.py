@@ -1,0 +1,86 @@
+"""Whether a sweep's statements can be trusted: its intervals, and the optimum as a bound."""
+
+import numpy as np
+
+import wallwave as ww
+from benchmarks.harness import Row, at_least, at_most
+from wallwave.experiments.optimum import find_optimum
+from wallwave.experiments.sweeps.statistics import interval
+from wallwave.experiments.sweeps.sweeping import DEFAULT_TRIALS
+
+REPEATS = 150
+PIPELINES = ["fcm-rdfl", "kpca-apc-ml"]
+BOUNDED = [
+    ("office", {"receiver.noise_db": [1, 2, 4, 8, 16], "survey.spacing_m": [1, 2]}),
+    (
+        "two-rooms",
+        {"receiver.fading": ["rayleigh", "rician"], "receiver.sensitivity_dbm": [-95, -50]},
+    ),
+    ("two-rooms", {"changes.device.offset_sd_db": [0, 6], "receiver.outliers.share": [0, 0.2]}),
+    (
+        "two-rooms",
+        {"propagation.shadowing.sigma_db": [0, 4], "changes.remove_aps.share": [0, 0.75]},
+    ),
+]
+
+
+def coverage():
+    """A generated building, and few APs of which one dies: a skewed case."""
+    overrides = {
+        "access_points.count": 5,
+        "changes": {"remove_aps": {"share": 0.2}},
+        "survey.scans": 5,
+    }
+    scenario = ww.load_scenario("office-later", overrides)
+    trials = REPEATS * DEFAULT_TRIALS
+    result = ww.sweep(
+        scenario, {"test.points": [100]}, ["wknn", "fcm-rdfl"], trials=trials, optimum=False
+    )
+    first_m, second_m = (result.values(method)[0] for method in result.methods)
+    for name, values_m in (("mean error", first_m), ("paired difference", first_m - second_m)):
+        intervals = [interval(repeat) for repeat in values_m.reshape(REPEATS, -1)]
+        covered = np.mean([each.low <= values_m.mean() <= each.high for each in intervals])
+        yield at_least(f"95 % intervals that cover the long-run {name}", 100 * covered, 90, "%")
+
+
+def bound():
+    beaten = comparisons = 0
+    closest = np.inf
+    for name, vary in BOUNDED:
+        result = ww.sweep(name, vary, ["auto", "wknn", "bayes", *PIPELINES], trials=6)
+        optimum_m = result.values("optimum")[result.exact]
+        for method in result.methods[:-1]:
+            errors_m = result.values(method)[result.exact]
+            beaten += sum(interval(gaps_m).high < 0 for gaps_m in errors_m - optimum_m)
+            comparisons += len(errors_m)
+            closest = min(closest, (errors_m.mean(axis=1) / optimum_m.mean(axis=1)).min())
+    yield at_most(f"times that a method beats the exact optimum, of {comparisons}", beaten, 0)
+    yield Row("the closest method's error / the optimum's", f"{closest:.3f}")
+    for name in ("office", "two-rooms", "warehouse"):
+        sim = ww.Simulation(ww.load_scenario(name))
+        test = sim.test()
+        default_m, fine_m = (
+            np.linalg.norm(find_optimum(sim, test, cell_m).fixes_m - test.positions, axis=1).mean()
+            for cell_m in (None, 0.05)
+        )
+        yield Row(f"optimum of {name}: default grid / 5 cm grid", f"{default_m / fine_m:.3f}")
+
+
+def pipelines():
+    vary = {"receiver.noise_db": [0, 1, 2, 4, 6, 8]}
+    result = ww.sweep("office", vary, ["wknn", *PIPELINES], trials=10, optimum=False)
+    for method in PIPELINES:
+        means_m = result.values(method).mean(axis=1)
+        times = means_m / result.values("wknn").mean(axis=1)
+        yield at_most(f"office, 10 trials: {method} / wknn", times[2], 1.3, "x")
+        yield at_most("  the same at the worst noise level from 0 to 8 dB", times.max(), 1.3, "x")
+        rising = bool((np.diff(means_m) > 0).all())
+        yield Row(
+            "  its error at 0 and 8 dB", f"{means_m[0]:.2f}, {means_m[-1]:.2f} m", "rising", rising
+        )
+
+
+def run():
+    yield from pipelines()
+    yield from coverage()
+    yield from bound()

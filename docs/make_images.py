@@ -1,0 +1,56 @@
+"""Redraw the pictures of the README, the gallery and "Your own method"."""
+
+import contextlib
+import re
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from matplotlib.figure import Figure
+from PIL import Image
+
+import wallwave as ww
+from wallwave.report.figures import chart_figure, map_figure
+
+DOCS = Path(__file__).resolve().parent
+GALLERY = ("office", "school", "apartments", "warehouse", "mall", "campus")
+
+
+def save(figure, name):
+    path = DOCS / "images" / f"{name}.png"
+    figure.savefig(path, dpi=110)
+    Image.open(path).convert("RGB").quantize(256).save(path, optimize=True)
+
+
+def front_page():
+    result = ww.run("office")
+    figure = Figure((12, 3.6), layout="constrained")
+    left, right = figure.subplots(1, 2, width_ratios=(3, 2))
+    ww.plot.coverage(result.simulation, "AP1", ax=left)
+    ww.plot.cdf(result, ax=right)
+    save(figure, "office")
+
+
+def gallery():
+    for name in GALLERY:
+        sim = ww.Simulation(ww.load_scenario(name))
+        draws = [partial(ww.plot.plan, sim), partial(ww.plot.coverage, sim, "AP1")]
+        save(map_figure(draws, sim.building.bounds_m, side_in=1.35), f"gallery-{name}")
+    halls = [ww.Simulation(ww.load_scenario(name)) for name in ("distance", "walls", "shadowing")]
+    draws = [partial(ww.plot.coverage, sim, "AP1") for sim in halls]
+    save(
+        map_figure([*draws, partial(ww.plot.plan, halls[1])], (0, 0, 24, 12), 1.35), "gallery-halls"
+    )
+
+
+def your_method():
+    page, names = (DOCS / "your-method.md").read_text(encoding="utf-8"), {"__name__": "example"}
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
+    save(chart_figure(partial(ww.plot.curves, names["result"])), "your-method")
+
+
+if __name__ == "__main__":
+    front_page()
+    gallery()
+    your_method()

@@ -1,0 +1,173 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import wallwave as ww
+from wallwave.experiments.sweeps.levels import parse_levels
+from wallwave.experiments.sweeps.statistics import doubling_level, interval, verdict
+
+QUICK = {"trials": 2, "workers": 1, "optimum": False}
+NOISE = {"receiver.noise_db": [1, 4]}
+
+
+class Counting:
+    """Guesses the centre, and fails where it is told to."""
+
+    fits = 0
+
+    def __init__(self, fail_above_dbm=0):
+        self.fail_above_dbm = fail_above_dbm
+
+    def fit(self, rss, positions):
+        Counting.fits += 1
+        self.centre_m = positions.mean(axis=0)
+
+    def predict(self, rss):
+        failed = np.nanmean(rss) > self.fail_above_dbm
+        return np.tile(self.centre_m * (np.nan if failed else 1), (len(rss), 1))
+
+
+@pytest.mark.parametrize(
+    ("given", "levels"),
+    [
+        ("0,2,4.5", (0, 2, 4.5)),
+        ("1..3", (1, 2, 3)),
+        ("0..0.3 step 0.1", (0, 0.1, 0.2, 0.3)),
+        ("0:8:4", (0, 4, 8)),
+        ("0..-6 step 3", (0, -3, -6)),
+        ("cost231, true", ("cost231", True)),
+        ("[1, 2], [3, 4]", ((1, 2), (3, 4))),
+        (np.arange(2), (0, 1)),
+    ],
+)
+def test_levels(given, levels):
+    assert parse_levels("key", given) == levels
+
+
+def test_the_interval_is_students():
+    values = np.random.default_rng(0).normal(size=12)
+    assert interval([*values, np.nan])[1:] == pytest.approx(
+        stats.ttest_1samp(values, 0).confidence_interval()
+    )
+
+
+def test_pairing_finds_a_small_steady_lead_and_no_false_one():
+    luck_m = np.random.default_rng(0).normal(5, 1, 20)
+    wobble_m = 0.01 * (-1) ** np.arange(20)
+    assert verdict({"a": luck_m + 0.05 + wobble_m, "b": luck_m}) == "b"
+    assert verdict({"a": luck_m + 0.001 + wobble_m, "b": luck_m}) == "no clear winner: b, a"
+    assert verdict({"a": luck_m, "b": np.r_[np.nan, luck_m[1:] - 1]}) == "a"
+
+
+def test_the_level_at_which_error_doubles():
+    assert doubling_level([0, 2, 4], [1, 1.5, 2.5]) == 3
+    assert doubling_level([0, 2, 4], [1, 1.5, 1.9]) is None
+
+
+@pytest.mark.parametrize(
+    "vary",
+    [
+        {"receiver.noise_db": [1, 4], "changes.remove_aps.share": [0, 0.3]},
+        {"propagation.wall_loss_scale": [0, 2], "wknn.k": [1, 5]},
+        {"receiver.height_m": [1, 2], "building.generate.width_m": [30, 40]},
+        {"survey.spacing_m": [3, 4], "test.points": [20, 30]},
+    ],
+)
+def test_a_sweep_equals_a_plain_loop(vary):
+    table = ww.sweep("office-later", vary, ["wknn"], **QUICK).table
+    assert len(table) == 8
+    for row in table.to_dict("records"):
+        overrides = {key: row[key] for key in vary if key != "wknn.k"}
+        sim = ww.Simulation(ww.load_scenario("office-later", overrides), row["trial"])
+        survey, test = sim.survey(), sim.test()
+        model = ww.localizer("wknn", **({"k": row["wknn.k"]} if "wknn.k" in row else {}))
+        score = model.fit(survey.rss, survey.positions).score(test.rss, test.positions)
+        assert row["mean_m"] == pytest.approx(-score, rel=1e-9)
+
+
+def test_a_change_after_the_survey_fits_once_per_trial_and_failures_are_reported():
+    Counting.fits = 0
+    vary = {"changes.device.offset_db": [-30, -20, 30]}
+    result = ww.sweep("two-rooms", vary, [Counting(-40), "wknn"], **QUICK)
+    assert Counting.fits == 2
+    assert result.summary["failed"].tolist() == [0, 0, 0, 0, 2, 0]
+    assert result.verdicts[2] == "wknn"
+    assert "Counting failed in 2 of 6 runs" in result.remarks[0]
+
+
+@pytest.mark.parametrize(
+    ("vary", "words"),
+    [
+        ({"receiver.nosie_db": [1]}, "did you mean 'noise_db'"),
+        ({"reciever.noise_db": [1]}, "did you mean 'receiver'"),
+        ({"receiver.noise_db": [1, -1]}, "at receiver.noise_db=-1: .* at least 0"),
+        ({"survey.spacing_m": [2, 500]}, "the survey is empty"),
+        ({"wknn.kk": [1]}, "no parameter 'kk'"),
+        ({"wknn.k": [3, 0]}, "wknn: .*k"),
+        ({"bayes.k": [1]}, "not among the methods"),
+        ({"seed": "0..1e9"}, "whole number"),
+        ({"seed": "0..999999"}, "limit"),
+        ({"seed": [1, 1]}, "twice"),
+        ({}, "one or two keys"),
+    ],
+)
+def test_mistakes_are_refused_before_any_trial(vary, words, tmp_path):
+    with pytest.raises(ww.InputError, match=words):
+        ww.sweep("two-rooms", vary, ["wknn"], out=tmp_path / "out", **QUICK)
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_scenarios_own_sweep_block():
+    block = {"vary": {"receiver.noise_db": "0..2", "wknn.k": ["1", "2"]}, "trials": 3}
+    result = ww.sweep(ww.load_scenario("two-rooms", {"sweep": block, "methods": "wknn"}), workers=1)
+    assert (result.trials, len(result.levels), result.methods) == (3, 6, ["wknn", "optimum"])
+
+
+def test_an_interrupted_sweep_resumes_and_a_changed_one_does_not(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def start(method, stop_at=0, scenario="two-rooms", out=True, **more):
+        seen = []
+
+        def progress(done, total):
+            seen.append(done)
+            if stop_at and done == stop_at:
+                raise KeyboardInterrupt(seen[0])
+
+        settings = QUICK | {"trials": 4, "out": out, "progress": progress} | more
+        try:
+            return ww.sweep(scenario, NOISE, [method], **settings), seen[0]
+        except KeyboardInterrupt:
+            return None, seen[0]
+
+    start("wknn", stop_at=2)
+    assert start("wknn(k=2)", stop_at=1)[1] == 0
+    assert start("wknn", stop_at=1, scenario=ww.load_scenario("two-rooms", {"seed": 1}))[1] == 0
+    resumed, found = start("wknn")
+    assert found == 2 and resumed.folder.name == "two-rooms-sweep-1"
+    whole = ww.sweep("two-rooms", NOISE, ["wknn"], **QUICK | {"trials": 4})
+    np.testing.assert_array_equal(resumed.values("wknn"), whole.values("wknn"))
+    np.testing.assert_array_equal(
+        pd.read_parquet(resumed.folder / "trials.parquet")["mean_m"], whole.table["mean_m"]
+    )
+
+    with pytest.raises(ww.InputError, match="--force"):
+        start("knn", out=resumed.folder)
+    report = (resumed.folder / "report.html").read_bytes()
+    assert start("knn", stop_at=1, out=resumed.folder, force=True)[1] == 0
+    assert (resumed.folder / "report.html").read_bytes() == report
+
+
+def test_stress_ranks_the_methods_and_finds_where_error_doubles(tmp_path):
+    scenario = ww.load_scenario("two-rooms", {"test.points": 100})
+    result = ww.stress(
+        scenario, ["wknn", Counting()], out=tmp_path / "out", **QUICK | {"trials": 4}
+    )
+    ranking = result.ranking.set_index("method")
+    assert list(ranking.index) == ["wknn", "Counting"] and result.verdict == "wknn"
+    assert 0 < ranking.loc["wknn", "device offset"] < 15
+    assert np.isnan(ranking.loc["Counting", "device offset"])
+    assert [len(names) for names in result.groups.values()] == [5, 2, 3]
+    page = (result.folder / "report.html").read_text(encoding="utf-8")
+    assert "not reached" in page and "the survey learns them" in page

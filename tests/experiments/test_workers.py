@@ -1,0 +1,111 @@
+"""The same numbers however the trials are run, and whatever is killed on the way."""
+
+import json
+import socket
+import subprocess
+import sys
+import time
+
+import numpy as np
+import psutil
+import pytest
+
+import wallwave as ww
+
+VARY = {"receiver.noise_db": [1, 4]}
+METHODS = ["wknn", "kpca-apc-ml"]
+TRIALS = 12
+OWN_METHOD = """
+import time
+import numpy as np
+
+class Slow:
+    def fit(self, rss, positions):
+        time.sleep(0.05)
+        self.centre = positions.mean(axis=0) + {shift}
+
+    def predict(self, rss):
+        return np.tile(self.centre, (len(rss), 1))
+"""
+
+
+@pytest.fixture
+def methods(tmp_path):
+    (tmp_path / "own.py").write_text(OWN_METHOD.format(shift=0))
+    return [*METHODS, f"{tmp_path / 'own.py'}:Slow"]
+
+
+def numbers(result):
+    return np.array([result.values(method) for method in [*METHODS, "optimum"]])
+
+
+@pytest.fixture(scope="module")
+def serial():
+    return ww.sweep("two-rooms", VARY, METHODS, trials=TRIALS, workers=1)
+
+
+def test_two_workers(serial, methods):
+    result = ww.sweep("two-rooms", VARY, methods, trials=TRIALS, workers=2)
+    np.testing.assert_array_equal(numbers(result), numbers(serial))
+    assert not np.isnan(result.values("Slow")).any()
+
+
+def test_dask_loses_no_trial_with_a_worker(serial, methods):
+    distributed = pytest.importorskip("distributed")
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
+
+        def kill_one(done, total):
+            if done == 3:
+                psutil.Process(cluster.workers[0].pid).kill()
+
+        address = cluster.scheduler_address
+        result = ww.sweep(
+            "two-rooms", VARY, methods, trials=TRIALS, scheduler=address, progress=kill_one
+        )
+    np.testing.assert_array_equal(numbers(result), numbers(serial))
+
+
+def test_an_unreachable_scheduler(tmp_path):
+    pytest.importorskip("distributed")
+    with socket.socket() as closed, pytest.raises(ww.InputError, match="no Dask scheduler answers"):
+        closed.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        ww.sweep("two-rooms", VARY, METHODS, scheduler=address, out=tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_killed_and_resumed(serial, methods, tmp_path):
+    command = [
+        sys.executable,
+        "-m",
+        "wallwave",
+        "sweep",
+        "two-rooms",
+        "--vary",
+        "receiver.noise_db=1,4",
+    ]
+    command += [f"--method={method}" for method in methods]
+    command += ["--trials", str(TRIALS), "--workers", "1", "--json"]
+    with subprocess.Popen(command, cwd=tmp_path) as process:
+        while process.poll() is None and len(list(tmp_path.glob("results/*/trials/*/*.json"))) < 2:
+            time.sleep(0.01)
+        process.kill()
+    kept = {file: file.stat().st_mtime_ns for file in tmp_path.glob("results/*/trials/*/*.json")}
+    assert 2 <= len(kept) < TRIALS
+
+    document = json.loads(
+        subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout
+    )
+    resumed_m = [row["mean_m"] for row in document["summary"] if row["method"] != "Slow"]
+    assert resumed_m == serial.summary["mean_m"].tolist()
+    assert all(file.stat().st_mtime_ns == written for file, written in kept.items())
+    assert len(list(tmp_path.glob("results/*"))) == 1
+
+
+def test_an_edited_method_reuses_nothing(methods, tmp_path):
+    settings = {"trials": 2, "workers": 1, "optimum": False, "out": tmp_path / "out"}
+    ww.sweep("two-rooms", VARY, methods[-1:], **settings)
+    (tmp_path / "own.py").write_text(OWN_METHOD.format(shift=1))
+    with pytest.raises(ww.InputError, match="--force"):
+        ww.sweep("two-rooms", VARY, methods[-1:], **settings)

@@ -1,0 +1,61 @@
+"""Nothing is lost."""
+
+import errno
+from pathlib import Path
+
+import pytest
+
+import wallwave as ww
+from wallwave.output import new_file, new_results, slug
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def write(text, folder=None, failure=None, **options):
+    with new_results("My run", folder, {"text": text}, **options) as (draft, final):
+        (draft / "report.html").write_text(text)
+        if failure:
+            raise failure
+    return final
+
+
+def contents():
+    return {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")}
+
+
+def test_each_run_gets_a_fresh_folder_even_side_by_side():
+    with new_results("My run", None, {}) as (_, first):
+        assert (first, write("b")) == (Path("results/my-run-1"), Path("results/my-run-2"))
+
+
+@pytest.mark.parametrize("failure", [KeyboardInterrupt(), OSError(errno.ENOSPC, "disk full")])
+def test_a_failure_leaves_earlier_results_whole_and_nothing_else(failure):
+    folder = write("first")
+    before = contents()
+    for destination in (None, folder, "elsewhere"):
+        with pytest.raises(type(failure)):
+            write("second", destination, failure, force=True)
+    with pytest.raises(type(failure)), new_file(folder / "report.html", force=True) as draft:
+        draft.write_text("half")
+        raise failure
+    assert contents() == before
+
+
+def test_force_replaces_our_files_and_keeps_the_users():
+    folder = write("first")
+    (folder / "notes.txt").write_text("mine")
+    with pytest.raises(ww.InputError, match="--force"):
+        write("second", folder)
+    write("second", folder, force=True)
+    assert [(folder / name).read_text() for name in ("report.html", "notes.txt")] == [
+        "second",
+        "mine",
+    ]
+
+
+def test_a_name_cannot_leave_the_folder():
+    assert slug("../../etc/Pass wd") == "etc-pass-wd"
+    assert slug("...") == "unnamed"
