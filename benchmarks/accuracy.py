@@ -39,9 +39,9 @@ def _error_m(model, train, test):
 
 
 def _nearest_neighbour(sets):
-    for name, params in [(name, {}) for name in PUBLISHED] + [("TUT6", {"blind_fix": "dead-zone"})]:
-        error_m = _error_m(ww.localizer("knn", k=1, metric="manhattan", **params), *sets[name])
-        label = " ".join([f"1-NN on {name}", *params.values(), f"({error_m:.3f} m) off published"])
+    for name in PUBLISHED:
+        error_m = _error_m(ww.localizer("knn", k=1, metric="manhattan"), *sets[name])
+        label = f"1-NN on {name} ({error_m:.3f} m) off published"
         yield at_most(label, 100 * abs(error_m / REAL_SETS[name] - 1), 0.5, "%")
 
 

@@ -66,21 +66,6 @@ def bound():
         yield Row(f"optimum of {name}: default grid / 5 cm grid", f"{default_m / fine_m:.3f}")
 
 
-def pipelines():
-    vary = {"receiver.noise_db": [0, 1, 2, 4, 6, 8]}
-    result = ww.sweep("office", vary, ["wknn", *PIPELINES], trials=10, optimum=False)
-    for method in PIPELINES:
-        means_m = result.values(method).mean(axis=1)
-        times = means_m / result.values("wknn").mean(axis=1)
-        yield at_most(f"office, 10 trials: {method} / wknn", times[2], 1.3, "x")
-        yield at_most("  the same at the worst noise level from 0 to 8 dB", times.max(), 1.3, "x")
-        rising = bool((np.diff(means_m) > 0).all())
-        yield Row(
-            "  its error at 0 and 8 dB", f"{means_m[0]:.2f}, {means_m[-1]:.2f} m", "rising", rising
-        )
-
-
 def run():
-    yield from pipelines()
     yield from coverage()
     yield from bound()

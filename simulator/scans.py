@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -50,7 +50,8 @@ class Scans:
 
 
 def _columns(scans: Scans) -> dict[str, Any]:
-    return {name: value for name, value in vars(scans).items() if isinstance(value, np.ndarray)}
+    values = {field.name: getattr(scans, field.name) for field in fields(scans)}
+    return {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
 
 
 def join_scans(chunks: Iterator[Scans], count: int) -> Scans:

@@ -18,6 +18,7 @@ _HOMES = {
     "load_scenario": "wallwave.scenario_files",
     "parse_scenario": "wallwave.scenario_files",
     "Result": "wallwave.experiments.result",
+    "claims": "wallwave.experiments.claims.rerun",
     "evaluate": "wallwave.experiments.running",
     "run": "wallwave.experiments.running",
     "stress": "wallwave.experiments.sweeps.stress",

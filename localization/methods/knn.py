@@ -27,10 +27,10 @@ class Knn(SubareaMatcher):
     beta: Beta = 3
     weights: Literal["uniform", "distance"] = "uniform"
     average_scans: bool = False
-    blind_fix: Literal["centre", "dead-zone"] = "centre"
 
     def _blind_fix(self, blind_places: Floats) -> Floats:
-        if self.blind_fix == "dead-zone" and len(blind_places):
+        """Among raw scans, those nearest to a blind one are the survey's own blind scans."""
+        if len(blind_places) and not self.average_scans:
             return blind_places.mean(axis=0)
         return self.centre_
 

@@ -137,6 +137,11 @@ def _syntax_problem(error: Any, content: bytes | str) -> str:
     lines = (content.encode() if isinstance(content, str) else content).splitlines()
     if line < len(lines) and re.match(rb"[ -]*\t", lines[line]):
         return f"{line + 1}: indented with a tab; YAML needs spaces"
+    for near in range(max(line - 1, 0), min(line + 1, len(lines))):
+        if "\N{NO-BREAK SPACE}".encode() in lines[near]:
+            return f"{near + 1}: has a no-break space, as copied from a web page; type a plain one"
+        if lines[near].startswith(b"```"):
+            return f"{near + 1}: remove the ``` lines, which belong to Markdown"
     cure = "check the indentation and brackets, and quote text that holds : or #"
     if error.context_mark and error.context_mark.line != line:
         cure += f", from line {error.context_mark.line + 1} on"

@@ -77,10 +77,11 @@ def test_a_failing_method_does_not_stop_the_others():
 
 
 def test_blind_scans_count_at_the_surveys_centre():
-    result = ww.run("two-rooms", PIPELINES, overrides={"receiver.sensitivity_dbm": -30})
+    methods = ["knn", *PIPELINES]
+    result = ww.run("two-rooms", methods, overrides={"receiver.sensitivity_dbm": -30})
     blind, survey = result.test.blind, result.survey
     assert 0 < blind.sum() < len(blind) and (result.summary["blind"] == blind.sum()).all()
-    for method in PIPELINES:
+    for method in methods:
         centre_m = survey.positions[~survey.blind].mean(axis=0)
         assert np.allclose(result.positions[method][blind], centre_m)
 

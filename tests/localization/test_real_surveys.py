@@ -16,15 +16,10 @@ def error_m(model, train, test):
     return -model.fit(train.rss, train.positions).score(test.rss, test.positions)
 
 
-@pytest.mark.parametrize("name", ["UJI1", "LIB1", "TUT1", "TUT3"])
+@pytest.mark.parametrize("name", ["UJI1", "LIB1", "TUT1", "TUT3", "TUT6"])
 def test_nearest_neighbour_reproduces_the_published_error(sets, name):
     model = localizer("knn", k=1, metric="manhattan")
     assert error_m(model, *sets[name]) == pytest.approx(REAL_SETS[name], rel=0.005)
-
-
-def test_the_published_error_of_tut6_puts_blind_scans_in_the_dead_zone(sets):
-    model = localizer("knn", k=1, metric="manhattan", blind_fix="dead-zone")
-    assert error_m(model, *sets["TUT6"]) == pytest.approx(REAL_SETS["TUT6"], rel=0.005)
 
 
 @pytest.mark.filterwarnings("error")

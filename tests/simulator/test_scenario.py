@@ -77,6 +77,8 @@ def refusal(text, overrides=None):
             "no wall runs",
         ),
         ("device: {offset_db: -6}", "open_doors: [D]", 28, "no door is named 'D'"),
+        ("seed: 7", "seed:\N{NO-BREAK SPACE}7", 2, "no-break space"),
+        ("name: Two", "```yaml\nname: Two", 1, "Markdown"),
         ("  model:", "\tmodel:", 20, "indented with a tab"),
         ("{at: [12, 4]}", "{at: [12, 4}", 17, "not valid YAML"),
         ("seed: 7", "seed: !!python/name:os.system 7", 2, "only data"),

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import wallwave
-from wallwave.cli import importing, lab, scenarios, scoring, sweeps
+from wallwave.cli import claims, importing, lab, scenarios, scoring, sweeps
 
 app = typer.Typer(
     add_completion=False,
@@ -40,6 +40,7 @@ app.command("simulate")(scenarios.simulate)
 app.command("evaluate")(scoring.evaluate)
 app.command("sweep")(sweeps.sweep)
 app.command("stress")(sweeps.stress)
+app.command("claims")(claims.claims)
 app.command("lab")(lab.lab)
 app.command("import")(importing.import_plan)
 app.command("schema")(scenarios.schema)

@@ -34,6 +34,8 @@ class Attempt:
 
     @classmethod
     def fit(cls, contender: Contender, survey: Scans, ap_positions: Any = None) -> Self:
+        if (blind := survey.blind).any():  # So that every method is scored by one rule.
+            survey = survey.take(~blind)
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", CollapseWarning)
             model, fit_s, error = _timed(
