@@ -97,7 +97,9 @@ def _changed_building(
 ) -> Building:
     gaps: list[list[Wall]] = [[] for _ in building.floors]
     added: list[list[Wall]] = [[] for _ in building.floors]
-    for old_wall, path in _each(changes.remove_walls, "remove_walls"):
+    path: KeyPath
+    for index, old_wall in enumerate(changes.remove_walls):
+        path = ("changes", "remove_walls", index)
         for number, wall in _find_walls(old_wall, building, tolerance_m, path):
             gaps[number].append(wall._replace(material=OPEN))
     for pick, path in _each(changes.open_doors, "open_doors"):
@@ -107,7 +109,8 @@ def _changed_building(
             raise KeyedError(path, "the building has no doors")
         for index in _pick(pick, [door.name for _, door in doors], keys, "door", path):
             gaps[doors[index][0]].append(doors[index][1]._replace(material=OPEN))
-    for wall_schema, path in _each(changes.add_walls, "add_walls"):
+    for index, wall_schema in enumerate(changes.add_walls):
+        path = ("changes", "add_walls", index)
         ceiling_m = building.floor(wall_schema.floor, (*path, "floor")).height_m
         added[wall_schema.floor].append(build_wall(wall_schema, ceiling_m, materials, path))
     if not any(gaps) and not any(added):

@@ -41,7 +41,7 @@ class Scans:
     @property
     def blind(self) -> NDArray[np.bool_]:
         """Which scans hear nothing."""
-        return np.isnan(self.rss).all(axis=1)
+        return np.asarray(np.isnan(self.rss).all(axis=1))
 
     def take(self, rows: ArrayLike | slice) -> Self:
         """The scans picked by a slice, a mask or row numbers."""

@@ -44,6 +44,22 @@ def test_a_failure_leaves_earlier_results_whole_and_nothing_else(failure):
     assert contents() == before
 
 
+def test_a_failure_while_replacing_puts_everything_back(monkeypatch):
+    folder = write("first")
+    before, rename, calls = contents(), Path.rename, []
+
+    def fail_once(source, target):
+        calls.append(source)
+        if len(calls) == 4:
+            raise PermissionError("open in another program")
+        return rename(source, target)
+
+    monkeypatch.setattr(Path, "rename", fail_once)
+    with pytest.raises(PermissionError):
+        write("second", folder, force=True)
+    assert contents() == before
+
+
 def test_force_replaces_our_files_and_keeps_the_users():
     folder = write("first")
     (folder / "notes.txt").write_text("mine")

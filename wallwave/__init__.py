@@ -3,6 +3,7 @@
 The public names load on first use, so that the command line starts at once.
 """
 
+import os
 import sys
 from importlib import import_module
 from importlib.machinery import PathFinder
@@ -24,6 +25,7 @@ _HOMES = {
     "stress": "wallwave.experiments.sweeps.stress",
     "sweep": "wallwave.experiments.sweeps.sweeping",
     "simulate": "wallwave.simulating",
+    "calibrate": "wallwave.experiments.calibration.calibrating",
     "import_plan": "wallwave.importing.plans",
     "localizer": "localization.registry",
     "CollapseWarning": "localization.base",
@@ -50,10 +52,18 @@ def __dir__() -> list[str]:
 def _bind_sibling(package: str) -> None:
     """Load a package from beside this one, so that a student's simulator.py cannot shadow it."""
     spec = PathFinder.find_spec(package, [__path__[0].removesuffix(__name__)])
-    if spec and spec.loader and package not in sys.modules:
+    loaded_from = getattr(sys.modules.get(package), "__file__", None)
+    if spec and spec.loader and loaded_from != spec.origin:
         sys.modules[package] = module_from_spec(spec)
         spec.loader.exec_module(sys.modules[package])
 
 
 _bind_sibling("simulator")
 _bind_sibling("localization")
+
+# numba keeps compiled code beside the source, or else in the home folder, and fails without either.
+if not any(os.access(folder, os.W_OK) for folder in (__path__[0], os.path.expanduser("~"))):  # noqa: PTH111
+    import tempfile
+
+    _compiled = tempfile.TemporaryDirectory(prefix="wallwave-")
+    os.environ.setdefault("NUMBA_CACHE_DIR", _compiled.name)

@@ -5,9 +5,8 @@ import json
 import os
 import platform
 import re
-import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -20,6 +19,7 @@ MANIFEST_NAME = "summary.json"
 """Every results folder has this file; only a folder that has it is ever replaced."""
 RESULTS_FORMAT = 1
 FIGURE_FORMATS = ("png", "pdf", "svg")
+_STAGING_PREFIX = ".wallwave-"
 _LIBRARIES = ("wallwave", "numpy", "scipy", "scikit-learn", "numba", "shapely")
 
 
@@ -42,7 +42,7 @@ def check_figure_formats(formats: Sequence[str]) -> None:
 
 def check_free(path: Path, *, force: bool, folder: bool = False) -> None:
     """Refuse a destination that is taken. Call it early, before the work is done."""
-    if not path.exists() or (folder and path.is_dir() and not any(path.iterdir())):
+    if not path.exists() or (folder and path.is_dir() and not _holds_anything(path)):
         return
     if path.is_dir() != folder:
         found, wanted = ("file", "folder") if folder else ("folder", "file")
@@ -53,12 +53,29 @@ def check_free(path: Path, *, force: bool, folder: bool = False) -> None:
         raise InputError(f"{path} exists; choose another name, or replace it with --force")
 
 
+def check_not_input(out: Path | None, inputs: Iterable[Path]) -> None:
+    """Refuse a destination that is an input, or the folder of one, even under `--force`."""
+    if out is None or not out.exists():
+        return
+    for path in inputs:
+        if path.exists() and any(map(out.samefile, (path, path.resolve().parent))):
+            raise InputError(f"{path} is an input, and is never overwritten; choose another --out")
+
+
+def _holds_anything(folder: Path) -> bool:
+    return any(not entry.name.startswith(_STAGING_PREFIX) for entry in folder.iterdir())
+
+
 @contextmanager
-def _staging(path: Path) -> Iterator[Path]:
-    # Beside the destination, because a rename is atomic only within one file system.
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".wallwave-") as scratch:
-        yield Path(scratch)
+def _staging(folder: Path) -> Iterator[Path]:
+    # At the destination, because a rename is atomic only within one file system.
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        scratch = tempfile.TemporaryDirectory(dir=folder, prefix=_STAGING_PREFIX)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(folder)) from None
+    with scratch:
+        yield Path(scratch.name)
 
 
 @contextmanager
@@ -66,7 +83,7 @@ def new_file(path: str | os.PathLike[str], *, force: bool = False) -> Iterator[P
     """Yield a draft to write; it becomes `path` only if the block ends without an error."""
     path = Path(path)
     check_free(path, force=force)
-    with _staging(path) as scratch:
+    with _staging(path.parent) as scratch:
         yield scratch / path.name
         (scratch / path.name).replace(path)
 
@@ -77,20 +94,28 @@ def new_folder(path: str | os.PathLike[str], *, force: bool = False) -> Iterator
 
     Over earlier results, files that the draft does not have (a user's notes, say) are kept.
     """
-    path = Path(path).resolve()
+    path = Path(path)
     check_free(path, force=force, folder=True)
-    with _staging(path) as scratch:
+    with _staging(path if path.exists() else path.parent) as scratch:
         draft = scratch / "new"
         draft.mkdir()
         yield draft
         check_free(path, force=force, folder=True)
-        if not path.exists():
+        if path.exists():
+            _move_into(path, draft, old=scratch)
+        else:
             draft.rename(path)
-            return
+
+
+def _move_into(folder: Path, draft: Path, old: Path) -> None:
+    """Move a draft's entries into a folder; if one cannot be moved, move them all back."""
+    with ExitStack() as undo:
         for entry in list(draft.iterdir()):
-            if (path / entry.name).is_dir():
-                shutil.move(path / entry.name, scratch / f"old-{entry.name}")
-            entry.replace(path / entry.name)
+            target = folder / entry.name
+            if os.path.lexists(target):
+                undo.callback(target.rename(old / f"old {entry.name}").rename, target)
+            undo.callback(entry.rename(target).rename, entry)
+        undo.pop_all()
 
 
 @contextmanager

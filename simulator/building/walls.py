@@ -105,7 +105,9 @@ def merge_walls(drawn: Sequence[Wall], tolerance_m: float) -> list[Wall]:
     An explicit wall beats a room's outline; otherwise the lossier wins, then the earlier.
     """
     loss_db = {m: float(m.loss_db()) for m in {wall.material for wall in drawn}}
-    ranked = sorted(drawn, key=lambda wall: (wall.kind == "room", -loss_db[wall.material]))
+    ranked = sorted(
+        dict.fromkeys(drawn), key=lambda wall: (wall.kind == "room", -loss_db[wall.material])
+    )
     overlaps = find_overlaps(ranked, ranked, tolerance_m)
     # A corner swallowed by a winner moves onto it, with every wall that ends there. Otherwise
     # rays would slip through a gap as wide as the two walls were apart.

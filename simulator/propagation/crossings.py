@@ -80,8 +80,9 @@ class Crossings:
         sums = np.zeros((len(self.origins_m), group_count, len(self.places_m)))
         grazes = np.zeros(side.shape, dtype=bool)
         if len(self.walls_m):
-            geometry = map(np.ascontiguousarray, (self.origins_m, self.places_m, self.walls_m))
-            _sweep(*geometry, self.material, group, weights, self.carrier, side, sums, grazes)
+            origins_m, places_m = map(np.ascontiguousarray, (self.origins_m, self.places_m))
+            walls = self.walls_m, self.material, group
+            _sweep(origins_m, places_m, *walls, weights, self.carrier, side, sums, grazes)
         return sums, grazes
 
 

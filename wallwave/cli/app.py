@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import wallwave
-from wallwave.cli import claims, importing, lab, scenarios, scoring, sweeps
+from wallwave.cli import calibrating, claims, importing, lab, scenarios, scoring, sweeps
 
 app = typer.Typer(
     add_completion=False,
@@ -43,4 +43,5 @@ app.command("stress")(sweeps.stress)
 app.command("claims")(claims.claims)
 app.command("lab")(lab.lab)
 app.command("import")(importing.import_plan)
+app.command("calibrate")(calibrating.calibrate)
 app.command("schema")(scenarios.schema)

@@ -8,6 +8,7 @@ so it is a reference, not a method.
 import math
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,6 +55,8 @@ def find_optimum(sim: Simulation, test: Scans, cell_m: float | None = None) -> O
         return Optimum(None, "the rooms are too small for its grid")
     if _has_random_heading(sim.scanner("test")):
         return Optimum(fixes_m, "it treats the body loss of an unknown heading as Gaussian noise")
+    if sim.scenario.propagation.shadowing.local_share:
+        return Optimum(fixes_m, "it treats local shadowing as noise")
     if cell_m > _finest_detail_m(sim, fixes_m, test) / 2:
         return Optimum(fixes_m, f"its {cell_m:.2g} m grid is too coarse to resolve the posterior")
     return Optimum(fixes_m)
@@ -93,6 +96,7 @@ def _locate(sim: Simulation, test: Scans, cell_m: float) -> Floats | None:
     # A place differs from the middle of its cell, about 0.38 cells away, by the field's variogram.
     sigma_db, decorrelation_m = world.spread()
     unmodelled_db2 = -2 * sigma_db**2 * math.expm1(-0.38 * cell_m / decorrelation_m)
+    unmodelled_db2 += 2 * sigma_db**2 * world.settings.shadowing.local_share
     mean_dbm = grid.mean_dbm
     if _has_random_heading(scanner):
         mean_dbm = mean_dbm - receiver.body_loss_db / 2
@@ -177,12 +181,20 @@ def _medians_m(
     hypotheses = _hypotheses(devices, offset_step_db)
 
     centre_m = cells_m.mean(axis=0)
-    model = (log_chance, likeliest, *hypotheses, levels, *ranges, tile_starts, cells_m - centre_m)
+    model: tuple[Any, ...] = (
+        log_chance,
+        likeliest,
+        *hypotheses,
+        levels,
+        *ranges,
+        tile_starts,
+        cells_m - centre_m,
+    )
     medians_m = np.empty((len(rows), 3))
 
     def locate(first: int) -> None:
         block = slice(first, first + _SCANS_PER_BLOCK)
-        posterior_medians(rows[block], *model, medians_m[block])
+        posterior_medians(rows[block], medians_m[block], *model)
 
     run_blocks(locate, range(0, len(rows), _SCANS_PER_BLOCK), threaded=True)
     return medians_m + centre_m

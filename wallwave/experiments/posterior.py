@@ -19,6 +19,7 @@ _WEISZFELD_STEPS = 50
 @numba.njit(nogil=True, cache=True, error_model="numpy")
 def posterior_medians(
     rows: Ints,
+    medians_m: Floats,
     log_chance: NDArray[np.float32],
     likeliest: Ints,
     shifts: Ints,
@@ -28,7 +29,6 @@ def posterior_medians(
     highest: Levels,
     tile_starts: Ints,
     cells_m: Floats,
-    medians_m: Floats,
 ) -> None:
     """Fill `medians_m` (scans, 3).
 

@@ -3,6 +3,7 @@
 Without `ax`, each makes a new pyplot figure.
 """
 
+from wallwave.plot.calibration import held_out, measured_signal
 from wallwave.plot.links import link_budget, profile
 from wallwave.plot.maps import coverage, plan, term
 from wallwave.plot.results import cdf, error_map, partition, posterior, radius
@@ -15,7 +16,9 @@ __all__ = [
     "differences",
     "error_map",
     "heat_map",
+    "held_out",
     "link_budget",
+    "measured_signal",
     "partition",
     "plan",
     "posterior",

@@ -19,7 +19,7 @@ from simulator.building.floor_plan import FloorPlan
 from simulator.building.walls import Wall
 from simulator.errors import InputError, suggest
 from simulator.propagation.radio_world import RadioWorld
-from wallwave.plot.style import INK, colour_bar, verbatim
+from wallwave.plot.style import INK, Look, colour_bar, verbatim
 
 Floats = NDArray[np.float64]
 
@@ -95,7 +95,7 @@ def draw_materials(ax: Axes, plan: FloorPlan) -> dict[str, Line2D]:
     entries = {}
     for number, (label, walls) in enumerate(groups.items()):
         material = walls[0].material
-        pen: dict[str, Any] = {
+        pen: Look = {
             "color": MATERIAL_COLOURS.get(material.name, _OTHER_COLOURS[number % 4]),
             "linewidth": (1.2 + min(float(material.loss_db()), 15) / 7) * _pen(plan),
             "linestyle": (0, (2, 1)) if label.endswith(", low") else "-",
@@ -110,7 +110,7 @@ def name_rooms(ax: Axes, plan: FloorPlan, avoid_m: Floats) -> None:
     ax.apply_aspect()
     width_pt = ax.bbox.width * 72 / ax.figure.dpi
     letter_m = 0.6 * _ROOM_FONT_PT * np.ptp(ax.get_xlim()) / width_pt
-    look = {"fontsize": _ROOM_FONT_PT, "color": "#555555", "ha": "center", "va": "center"}
+    look: Look = {"fontsize": _ROOM_FONT_PT, "color": "#555555", "ha": "center", "va": "center"}
     for room in plan.rooms if len(plan.rooms) <= _MOST_ROOMS_NAMED else ():
         x0, y0, x1, y1 = room.shape.bounds
         lines = textwrap.wrap(
@@ -122,7 +122,7 @@ def name_rooms(ax: Axes, plan: FloorPlan, avoid_m: Floats) -> None:
         boxes = shapely.box(*(spots_m - half_m).T, *(spots_m + half_m).T)
         crowded = shapely.dwithin(boxes, shapely.multipoints(avoid_m), 3.5 * letter_m)
         for spot_m in spots_m[shapely.within(boxes, room.shape) & ~crowded][:1]:
-            ax.text(*spot_m, "\n".join(lines), **look, **verbatim())
+            ax.text(spot_m[0], spot_m[1], "\n".join(lines), **look, **verbatim())
 
 
 def _pen(plan: FloorPlan) -> float:
@@ -133,16 +133,16 @@ def draw_aps(ax: Axes, world: RadioWorld, shown: NDArray[np.bool_], named: bool 
     """Triangles for the `shown` APs that are on the air."""
     numbers = np.flatnonzero(shown & ~np.isnan(world.power_dbm))
     few = len(numbers) <= _MOST_APS_NAMED
-    look: dict[str, Any] = {"marker": "^", "markersize": 7 if few else 4.5, "markeredgewidth": 0.9}
+    look: Look = {"marker": "^", "markersize": 7 if few else 4.5, "markeredgewidth": 0.9}
     xy_m = world.ap_positions_m[numbers, :2]
     (marks,) = ax.plot(
         *xy_m.T, ls="", mfc="white", mec=INK, zorder=5, scalex=False, scaley=False, **look
     )
     for number, at_m in zip(numbers if named and few else (), xy_m, strict=False):
         name = world.access_points[number].name
-        style = {"fontsize": 7, "ha": "center", "path_effects": HALO, "in_layout": False}
+        text: Look = {"fontsize": 7, "ha": "center", "path_effects": HALO, "in_layout": False}
         ax.annotate(
-            name, at_m, (0, 5.5), textcoords="offset points", zorder=6, **style, **verbatim()
+            name, at_m, (0, 5.5), textcoords="offset points", zorder=6, **text, **verbatim()
         )
     return marks
 

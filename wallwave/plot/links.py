@@ -45,7 +45,7 @@ def profile(
     walked_m = share * np.linalg.norm(end_m - start_m)
 
     open_air_dbm = budget.power_dbm - budget.distance_loss_db
-    curves = {
+    curves: dict[str, tuple[drawing.Floats, style.Look]] = {
         "distance alone": (open_air_dbm, {"color": "#888888", "linestyle": "--"}),
         "with walls": (budget.rss_dbm - budget.shadowing_db, {"color": _OBSTACLE_COLOUR}),
     }
@@ -57,9 +57,17 @@ def profile(
         at_m = float(np.linalg.norm(wall.at_m[:2] - start_m))
         ax.axvline(at_m, color="#999999", linewidth=0.8, zorder=1)
         if len(walls) <= _MOST_WALLS_NAMED:
-            look = {"rotation": 90, "ha": "right", "va": "top", "fontsize": 7, "color": "#555555"}
+            upright: style.Look = {
+                "rotation": 90,
+                "ha": "right",
+                "va": "top",
+                "fontsize": 7,
+                "color": "#555555",
+            }
             label = f"{wall.material}, {wall.loss_db:.3g} dB "
-            ax.text(at_m, 1, label, transform=ax.get_xaxis_transform(), **look, **style.verbatim())
+            ax.text(
+                at_m, 1, label, transform=ax.get_xaxis_transform(), **upright, **style.verbatim()
+            )
     style.chart(ax, "distance along the floor (m)", "mean RSS (dBm)")
     ax.grid(axis="x", visible=False)
     ax.margins(x=0)
@@ -91,7 +99,7 @@ def link_budget(
     drawing.draw_area(ax, floor_plan)
     drawing.draw_walls(ax, floor_plan, "#777777")
     shown = np.zeros(len(world.access_points), dtype=bool)
-    small = {
+    small: style.Look = {
         "fontsize": 7,
         "path_effects": drawing.HALO,
         "textcoords": "offset points",

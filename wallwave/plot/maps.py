@@ -31,7 +31,11 @@ def plan(
     drawing.draw_area(ax, floor_plan)
     entries = drawing.draw_materials(ax, floor_plan)
     points_m = sim.survey_points(floor)
-    dot = {"color": "#b0aa98", "markersize": 2 if len(points_m) < 1500 else 0.8, "zorder": 1}
+    dot: style.Look = {
+        "color": "#b0aa98",
+        "markersize": 2 if len(points_m) < 1500 else 0.8,
+        "zorder": 1,
+    }
     (entries["survey point"],) = ax.plot(*points_m.T, ".", rasterized=len(points_m) > 1e4, **dot)
     entries["access point"] = drawing.draw_aps(ax, world, world.ap_floor == floor)
     own_m = world.ap_positions_m[: sim.own_ap_count][world.ap_floor[: sim.own_ap_count] == floor]
@@ -54,7 +58,7 @@ def coverage(
     ax, sim = style.axes(ax), as_simulation(sim)
     raster, rss_dbm, name = _mapped(sim, ap, floor, phase, "rss_dbm", ax)
     lowest_dbm, highest_dbm = style.RSS_RANGE_DBM
-    look = {"cmap": style.RSS_COLOURS, "vmin": lowest_dbm, "vmax": highest_dbm}
+    look: style.Look = {"cmap": style.RSS_COLOURS, "vmin": lowest_dbm, "vmax": highest_dbm}
     raster.draw(ax, rss_dbm, "mean RSS (dBm)", extend="both", **look)
     return _finished(ax, raster, on_floor(f"Signal of {name}", sim, floor))
 
@@ -75,7 +79,9 @@ def term(
     field, label, look = _TERMS[name]
     raster, values_db, ap_name = _mapped(sim, ap, floor, phase, field, ax)
     reach_db = max(np.abs(values_db).max(), 1.0)
-    limits = {"vmin": -reach_db, "vmax": reach_db} if name == "shadowing" else {"vmax": reach_db}
+    limits: style.Look = (
+        {"vmin": -reach_db, "vmax": reach_db} if name == "shadowing" else {"vmax": reach_db}
+    )
     raster.draw(ax, values_db, label, **look, **limits)
     return _finished(ax, raster, on_floor(f"{name.capitalize()}, {ap_name}", sim, floor))
 

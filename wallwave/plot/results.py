@@ -66,8 +66,20 @@ def error_map(
     places_m, place = np.unique(result.test.positions[here, :2], axis=0, return_inverse=True)
     means_m = np.bincount(place, errors_m[here]) / np.bincount(place)
     order = np.argsort(means_m)[:: len(means_m) // _MOST_DOTS + 1]
-    look = {"cmap": "magma_r", "vmin": 0, "vmax": _error_scale_m(result), "edgecolors": "#999999"}
-    dots = ax.scatter(*places_m[order].T, _dot_size(len(order)), means_m[order], lw=0.2, **look)
+    look: style.Look = {
+        "cmap": "magma_r",
+        "vmin": 0,
+        "vmax": _error_scale_m(result),
+        "edgecolors": "#999999",
+    }
+    dots = ax.scatter(
+        places_m[order, 0],
+        places_m[order, 1],
+        s=_dot_size(len(order)),
+        c=means_m[order],
+        lw=0.2,
+        **look,
+    )
     style.colour_bar(ax, dots, "error (m)", extend="max")
     style.title(ax, _on_floor(f"Error of {result.label(method)}", result, floor))
     return ax
@@ -83,12 +95,24 @@ def partition(
     places_m = model.rp_positions_[here, :2]
     groups, group = np.unique(model.rp_labels_[here], return_inverse=True)
     colours = _GROUP_COLOURS[_colour_apart(places_m, group)]
-    ax.scatter(*places_m.T, 1.6 * _dot_size(len(places_m)), colours, marker="s", linewidths=0)
+    ax.scatter(
+        places_m[:, 0],
+        places_m[:, 1],
+        s=1.6 * _dot_size(len(places_m)),
+        c=colours,
+        marker="s",
+        linewidths=0,
+    )
     for number in range(len(groups)) if len(groups) <= _MOST_GROUPS_NUMBERED else ():
         members_m = places_m[group == number]
         middle_m = members_m[np.linalg.norm(members_m - members_m.mean(axis=0), axis=1).argmin()]
-        look = {"ha": "center", "va": "center", "fontsize": 8, "path_effects": drawing.HALO}
-        ax.text(*middle_m, str(groups[number] + 1), weight="bold", **look)
+        look: style.Look = {
+            "ha": "center",
+            "va": "center",
+            "fontsize": 8,
+            "path_effects": drawing.HALO,
+        }
+        ax.text(middle_m[0], middle_m[1], str(groups[number] + 1), weight="bold", **look)
     count = len(np.unique(model.rp_labels_))
     style.title(ax, _on_floor(f"{count} {model.partition_name} of {method}", result, floor))
     return ax
@@ -105,7 +129,14 @@ def posterior(
     order = np.flatnonzero(shown)[np.argsort(chances[shown])]
     relative = chances[order] / chances.max()
     cloud = ax.scatter(
-        *points_m[order, :2].T, 9, relative, "s", "Blues", LogNorm(5e-4, 1), linewidths=0
+        points_m[order, 0],
+        points_m[order, 1],
+        s=9,
+        c=relative,
+        marker="s",
+        cmap="Blues",
+        norm=LogNorm(5e-4, 1),
+        linewidths=0,
     )
     style.colour_bar(ax, cloud, "probability, relative to the peak")
     fix_m = model.predict(result.test.rss[[scan]])[0, :2]

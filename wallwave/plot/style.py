@@ -13,6 +13,9 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 
+Look = dict[str, Any]
+"""Keyword arguments for Matplotlib."""
+
 RSS_RANGE_DBM = (-95.0, -25.0)
 RSS_COLOURS = "viridis"
 INK = "#222222"
@@ -91,7 +94,7 @@ def chart(ax: Axes, x_label: str, y_label: str) -> None:
 def render(figure: Figure, file_format: str) -> bytes:
     """A figure as the bytes of a PNG, PDF or SVG file."""
     file = io.BytesIO()
-    quick = {"pil_kwargs": {"compress_level": 3}} if file_format == "png" else {}
+    quick: Look = {"pil_kwargs": {"compress_level": 3}} if file_format == "png" else {}
     with warnings.catch_warnings():
         # Without a font for them, such letters show as boxes; a warning per letter is no help.
         warnings.filterwarnings("ignore", "Glyph .* missing")
