@@ -102,7 +102,7 @@ def _on_replicas(
             samples = [sweep.values(sweep.methods[0], check.metric)[0] for sweep in own]
             scores = [trial[0][sweep.methods[0]] for sweep in own for trial in sweep.scores]
             troubles = [score.get("error") or score.get("caution", "") for score in scores]
-            yield Finding(check, condition, "", samples, max(troubles))
+            yield Finding(check, condition, "", samples, _summarise(troubles))
 
 
 def _on_survey(
@@ -119,7 +119,15 @@ def _on_survey(
         samples = [by_position(values, result.judge.test.positions) for values in by_scan]
         attempts = [result.attempts[label] for label in labels]
         troubles = [attempt.error or "; ".join(attempt.cautions) for attempt in attempts]
-        yield Finding(check, condition, name, samples, max(troubles))
+        yield Finding(check, condition, name, samples, _summarise(troubles))
+
+
+def _summarise(troubles: Sequence[str]) -> str:
+    """From what went wrong in each fit, which is mostly nothing."""
+    found = [trouble for trouble in troubles if trouble]
+    return (
+        f"{len(found)} of {len(troubles)} fits warned or failed, as in: {found[0]}" if found else ""
+    )
 
 
 def _applies(check: Check, test: Scans | None) -> bool:

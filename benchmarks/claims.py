@@ -1,0 +1,38 @@
+"""The papers' claims on the eight public surveys, and the time that AP selection saves (A3)."""
+
+import warnings
+from functools import partial
+
+import wallwave as ww
+from benchmarks._real_sets import REAL_SETS, load
+from benchmarks.harness import Row, best_time_s
+from wallwave.experiments.claims.papers import CLAIMS
+from wallwave.experiments.claims.rerun import contender
+
+
+def run():
+    yield from _time_saved()
+    table = ww.claims(surveys={name: load(name) for name in REAL_SETS}, trials=2).table
+    real = table[table.site.isin(REAL_SETS)]
+    checks = real.groupby(["claim", "arm", "against", "metric", "condition"], sort=False)
+    for (claim, arm, against, metric, condition), rows in checks:
+        held = " ".join(rows.site[rows.outcome == "holds"]) or "none"
+        contradicted = (rows.outcome == "contradicted").sum()
+        yield Row(
+            f"{claim} {arm} / {against or '-'}, {metric}, {condition}",
+            f"median {rows.estimate.median():+.2f}; contradicted on {contradicted}; holds on {held}",
+        )
+
+
+def _time_saved():
+    sim = ww.Simulation(ww.load_scenario("site-a", overrides={"test.points": 20_000}))
+    survey, test = sim.survey(), sim.test()
+    for check in CLAIMS[0].checks:
+        times_s = []
+        for select_aps in (False, True):
+            model = contender(check.arm.but("", select_aps=select_aps), printed=True).fresh()
+            with warnings.catch_warnings(action="ignore", category=ww.CollapseWarning):
+                model.fit(survey.rss, survey.positions)
+            times_s.append(best_time_s(partial(model.predict, test.rss), repeats=15)[0])
+        saved = 100 * (1 - times_s[1] / times_s[0])
+        yield Row(f"A3 {check.arm.label}, time saved by AP selection", f"{saved:.0f} %")
