@@ -1,0 +1,1 @@
+"""Fitting a scenario's radio model to measured scans."""

@@ -1,0 +1,123 @@
+"""`calibrate`: from a scenario and some scans to a scenario that behaves like the building."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from simulator.errors import InputError
+from simulator.scans import Scans
+from simulator.scenario.measuring import Receiver
+from simulator.scenario.schema import Scenario
+from simulator.simulation import Simulation
+from wallwave.datasets.layouts import list_names
+from wallwave.datasets.reading import read_scans
+from wallwave.experiments.calibration.fitting import Fit
+from wallwave.experiments.calibration.held_out import CALIBRATED, DISTANCE_ONLY, HeldOut, hold_out
+from wallwave.experiments.calibration.links import Links, build_links
+from wallwave.experiments.calibration.matching import match_scans
+from wallwave.experiments.calibration.parameters import Parameters, read_parameters
+from wallwave.experiments.calibration.result import Calibration
+from wallwave.experiments.calibration.rewriting import (
+    ABSORBED_RECEIVER_KEYS,
+    measured_shadowing,
+    rewrite,
+)
+from wallwave.experiments.calibration.visits import Visits
+from wallwave.scenario_files import as_simulation, find_scenario
+
+File = str | os.PathLike[str]
+
+_FEWEST_LINKS_TO_JUDGE = 30
+_WEAK_CORRELATION = -0.3
+
+
+def calibrate(
+    scenario: Scenario | Simulation | File,
+    scans: Scans | File,
+    *,
+    condition: bool = True,
+    first_floor: int | None = None,
+    validate: bool = True,
+    **read_options: Any,
+) -> Calibration:
+    """Fit a scenario's propagation, AP powers and receiver to measured scans.
+
+    Args:
+        scenario: The building and its APs. Its values are the priors.
+        scans: `Scans`, or a file to read with the `read_options` of `read_scans`.
+        condition: Store the measured shadowing, so that the scenario agrees with the scans.
+        first_floor: The scans' number for the scenario's floor 0, where that is not evident.
+        validate: Score the models on held-out positions, which takes most of the time.
+    """
+    given = as_simulation(scenario)
+    inputs = [find_scenario(scenario)] if isinstance(scenario, str | os.PathLike) else []
+    if not isinstance(scans, Scans):
+        inputs.append(Path(scans))
+        scans = read_scans(scans, **read_options)
+    elif read_options:
+        raise InputError(f"{', '.join(read_options)}: only a file of scans takes reading options")
+
+    # A generated building or layout is written out: the fit holds for that one only.
+    sim = Simulation(given.plain_scenario())
+    random = np.random.default_rng(sim.scenario.seed)
+    matched = match_scans(sim, scans, first_floor)
+    visits = Visits.of(matched)
+    links = build_links(sim, visits, random)
+    fit = Fit.before_fitting(sim, links, visits.noise).with_earned_extras()
+    found = read_parameters(sim, visits, fit)
+    validation = hold_out(sim, visits, fit, random) if validate else None
+    notes = (
+        *matched.notes,
+        *_about_scans(visits, links),
+        *_about_fit(found, validation),
+        *_about_scenario(sim.scenario, found),
+    )
+    calibrated = rewrite(sim, found, measured_shadowing(sim, visits, fit) if condition else None)
+    return Calibration(calibrated, found, visits, validation, (*scans.notes, *notes), (*inputs,))
+
+
+def _about_scans(visits: Visits, links: Links) -> Iterator[str]:
+    used = len(np.unique(links.spot[links.real]))
+    if used < visits.hits.any(axis=1).sum():
+        yield f"Used a random {used:,} of the {len(visits):,} positions, to bound the work."
+    levels_dbm, distances_m = links.level_dbm[links.heard], links.distance_m[links.heard]
+    if len(levels_dbm) >= _FEWEST_LINKS_TO_JUDGE:
+        log_distances = np.log(np.maximum(distances_m, 1))
+        covariance = np.cov(levels_dbm, log_distances)
+        if covariance[0, 1] >= _WEAK_CORRELATION * np.sqrt(covariance.diagonal().prod()):
+            yield (
+                "Readings hardly weaken with distance from their APs. Check the APs' names and "
+                "places, and that x and y are the plan's."
+            )
+
+
+def _about_fit(found: Parameters, validation: HeldOut | None) -> Iterator[str]:
+    if uncrossed := [found.name_of(barrier) for barrier, p in found.losses_db.items() if p.note]:
+        yield f"No link crosses {list_names(uncrossed)}: kept at the prior."
+    if silent := [name for name, power in found.powers_dbm.items() if power.note]:
+        yield (
+            f"{len(silent):,} AP(s) are never heard: {list_names(silent)}. Their power moves with "
+            "their band's; if they are off the air, remove them."
+        )
+    if validation and any(not loss.note for loss in found.losses_db.values()):
+        scores = validation.scores()
+        if scores[CALIBRATED]["rms_db"] > scores[DISTANCE_ONLY]["rms_db"]:
+            yield "The walls predict no better than distance alone; is the plan in the right place?"
+
+
+def _about_scenario(given: Scenario, found: Parameters) -> Iterator[str]:
+    if given.propagation.model != "log-distance":
+        yield f"The model is now log-distance, since {given.propagation.model} has nothing to fit."
+    slabs = {
+        b.material.name: None for b, p in found.losses_db.items() if b.material.itu and not p.note
+    }
+    if slabs:
+        yield f"{list_names([*slabs])}: a fitted loss_db replaces the slab's loss by angle."
+    receiver = given.receiver
+    if keys := [
+        k for k in ABSORBED_RECEIVER_KEYS if getattr(receiver, k) != getattr(Receiver(), k)
+    ]:
+        yield f"Dropped receiver.{', receiver.'.join(keys)}: the fit contains their effect."

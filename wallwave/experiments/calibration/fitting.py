@@ -1,0 +1,167 @@
+"""Censored regression with spatially correlated errors.
+
+A link's level is the trend, plus a Gaussian field, plus noise. Expectation propagation (Rasmussen
+and Williams 2006, section 3.6) stands a Gaussian observation in for each unheard link. Each round
+improves the trend, the stand-ins and the spreads in turn.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simulator.simulation import Simulation
+from wallwave.experiments.calibration.detection import Detection
+from wallwave.experiments.calibration.links import Links
+from wallwave.experiments.calibration.spreads import Spreads
+from wallwave.experiments.calibration.trend import CLUTTER, SATURATION, Estimate, Prior
+from wallwave.experiments.calibration.visits import Noise
+
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+_UNOBSERVED_DB2 = 1e8
+_FARTHEST_STAND_IN_DB = 30.0
+_ROUNDING_DB = 0.3
+_STEP_SHARE = 0.7
+_FEWEST_ROUNDS, _MOST_ROUNDS = 3, 60
+_SETTLED_SES = 0.03
+_EXTRAS = (CLUTTER, SATURATION)
+_EXTRA_SES = 3.0
+"""A term beyond the plain multi-wall model is kept if it is this many standard errors from 0."""
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The model's state. Arrays are shaped like those of `links`."""
+
+    links: Links
+    used: Mask
+    prior: Prior
+    estimate: Estimate
+    spreads: Spreads
+    detection: Detection
+    """Of an AP at a position, in any of its scans."""
+    noise_db2: Floats
+    """Of each link's mean reading, as far as repeated scans show it."""
+    observed_dbm: Floats
+    """The level where heard, and elsewhere its stand-in."""
+    stand_in_db2: Floats
+    """The variance of that observation: 0 where heard."""
+
+    @classmethod
+    def before_fitting(cls, sim: Simulation, links: Links, noise: Noise | None) -> Self:
+        """Unheard links have no weight until the heard ones have set the scene."""
+        prior = Prior.of(sim.scenario.propagation, links)
+        return cls(
+            links,
+            links.real,
+            prior,
+            Estimate.before_fitting(links, prior),
+            Spreads.before_fitting(sim.world().spread(), own_db=0.5 if noise else 2.0),
+            Detection.before_fitting(sim.scenario.receiver.sensitivity_dbm),
+            (noise.sd_db**2 if noise else 0) / np.where(links.heard, links.hits, links.scans),
+            np.where(links.heard, links.level_dbm, 0),
+            np.where(links.heard, 0, _UNOBSERVED_DB2),
+        )
+
+    def with_earned_extras(self) -> Self:
+        """The fit with only those extra terms that the scans clearly call for."""
+        plain = self.settled(self.prior.without(*_EXTRAS))
+        fit, dropped = plain.settled(self.prior), []
+        while kept := [extra for extra in _EXTRAS if extra not in dropped]:
+            strength = fit.estimate.values / fit.estimate.se
+            if not (weak := [extra for extra in kept if strength[extra] < _EXTRA_SES]):
+                return fit
+            dropped.append(min(weak, key=lambda extra: strength[extra]))
+            if len(dropped) < len(_EXTRAS):
+                fit = fit.settled(self.prior.without(*dropped))
+        return plain
+
+    def settled(self, prior: Prior, used: Mask | None = None) -> Self:
+        """The best fit under a prior, to the `used` links, starting from this one."""
+        values = np.where(prior.free, self.estimate.values, prior.mean)
+        fit = replace(self, prior=prior, estimate=replace(self.estimate, values=values))
+        fit = fit if used is None else replace(fit, used=used)
+        for rounds in range(1, _MOST_ROUNDS + 1):
+            before, fit = fit, fit._improved()
+            changes = [
+                *(fit.estimate.values - before.estimate.values) / fit.estimate.se,
+                *(fit.spreads.logs - before.spreads.logs) / fit.spreads.log_se,
+            ]
+            if rounds >= _FEWEST_ROUNDS and np.abs(changes).max() < _SETTLED_SES:
+                break
+        return fit
+
+    @property
+    def trend_dbm(self) -> Floats:
+        return self.estimate.signal_dbm(self.links)
+
+    @property
+    def own_db2(self) -> Floats:
+        """The variance of a link's level that the field does not account for."""
+        return self.noise_db2 + self.spreads.own_db**2
+
+    def shadowing_db(self, *, with_own: bool) -> tuple[Floats, Floats]:
+        """The field given the used links, perhaps with each link's own part: mean and variance."""
+        covariance, precision = self.spreads.field_covariance(self.links), self._precision()
+        _diagonal(covariance)[:] += with_own * self.spreads.own_db**2
+        gain = covariance @ precision
+        variance_db2 = _diagonal(covariance) - np.einsum("rij,rij->ri", gain, covariance)
+        return _times(gain, self.observed_dbm - self.trend_dbm), np.maximum(variance_db2, 0)
+
+    def _precision(self) -> Floats:
+        """Per row, the inverse of the observations' covariance."""
+        covariance = self.spreads.field_covariance(self.links)
+        doubt_db2 = np.where(self.used, self.stand_in_db2, _UNOBSERVED_DB2)
+        _diagonal(covariance)[:] += self.own_db2 + doubt_db2
+        return np.linalg.inv(covariance)
+
+    def _improved(self) -> Self:
+        links, precision = self.links, self._precision()
+        estimate, used_up = self.estimate.improved(links, self.prior, self.observed_dbm, precision)
+        pull = _times(precision, self.observed_dbm - estimate.signal_dbm(links))
+        return replace(
+            self._with_new_stand_ins(pull, _diagonal(precision)),
+            estimate=estimate,
+            spreads=self.spreads.improved(links, precision, pull, used_up),
+        )
+
+    def _with_new_stand_ins(self, pull: Floats, own_precision: Floats) -> Self:
+        unheard = self.used & ~self.links.heard
+        # The cavity: what all the other links say of each unheard one.
+        mean_dbm = (self.observed_dbm - pull / own_precision)[unheard]
+        variance_db2 = np.maximum(1 / own_precision - self.stand_in_db2, self.own_db2)[unheard]
+        levels_dbm = self.links.level_dbm[self.used & self.links.heard]
+        hits = np.repeat([1.0, 0.0], [len(levels_dbm), len(mean_dbm)])
+        detection = self.detection.refitted(
+            np.append(levels_dbm, mean_dbm),
+            np.append(np.full(len(levels_dbm), _ROUNDING_DB), np.sqrt(variance_db2)),
+            hits,
+            1 - hits,
+            weakest_dbm=levels_dbm.min(),
+        )
+
+        slope, curvature = detection.miss_slopes(mean_dbm, np.sqrt(variance_db2))
+        curvature = np.maximum(curvature, np.abs(slope) / _FARTHEST_STAND_IN_DB)
+        curvature = curvature.clip(1 / _UNOBSERVED_DB2, 0.99 / variance_db2)
+        new = _STEP_SHARE / (1 / curvature - variance_db2)
+        old = (1 - _STEP_SHARE) / self.stand_in_db2[unheard]
+        observed_dbm, stand_in_db2 = self.observed_dbm.copy(), self.stand_in_db2.copy()
+        stand_in_db2[unheard] = 1 / (new + old)
+        observed_dbm[unheard] = (
+            new * (mean_dbm + slope / curvature) + old * observed_dbm[unheard]
+        ) / (new + old)
+        return replace(
+            self, detection=detection, observed_dbm=observed_dbm, stand_in_db2=stand_in_db2
+        )
+
+
+def _diagonal(matrices: Floats) -> Floats:
+    """A view that can be written to."""
+    return np.einsum("rii->ri", matrices)
+
+
+def _times(matrices: Floats, vectors: Floats) -> Floats:
+    return (matrices @ vectors[..., None])[..., 0]

@@ -1,0 +1,100 @@
+"""How well each model predicts positions that it was not fitted on."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simulator.simulation import Simulation
+from wallwave.experiments.calibration.fitting import Fit
+from wallwave.experiments.calibration.trend import CLUTTER, LOSSES, SATURATION
+from wallwave.experiments.calibration.visits import Visits
+
+Floats = NDArray[np.float64]
+
+AS_GIVEN = "as given"
+DISTANCE_ONLY = "distance only"
+CALIBRATED = "calibrated"
+CONDITIONED = "calibrated, conditioned"
+
+_FOLDS = 5
+_ENOUGH_POSITIONS = 100
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """The links of the held-out positions, each predicted without its own position."""
+
+    positions: int
+    measured_dbm: Floats
+    """NaN where the AP was not heard."""
+    predicted_dbm: dict[str, Floats]
+    """By model: the mean reading, if it is heard."""
+    expected_heard: dict[str, NDArray[np.bool_]]
+
+    def scores(self) -> dict[str, dict[str, float]]:
+        heard = ~np.isnan(self.measured_dbm)
+        errors_db = {
+            model: (predicted_dbm - self.measured_dbm)[heard]
+            for model, predicted_dbm in self.predicted_dbm.items()
+        }
+        return {
+            model: {
+                "rms_db": float(np.sqrt(np.mean(error_db**2))),
+                "bias_db": float(error_db.mean()),
+                "heard_or_not": float((self.expected_heard[model] == heard).mean()),
+            }
+            for model, error_db in errors_db.items()
+        }
+
+
+def hold_out(
+    sim: Simulation, visits: Visits, fit: Fit, random: np.random.Generator
+) -> HeldOut | None:
+    """Refit without a fifth of the positions, in turn, until enough have been held out."""
+    links = fit.links
+    spots = random.permutation(np.unique(links.spot[links.heard]))
+    if len(spots) < 2:
+        return None
+    spots = np.append(spots, random.permutation(np.setdiff1d(links.spot[links.real], spots)))
+    fold_count = min(_FOLDS, len(spots), math.ceil(_FOLDS * _ENOUGH_POSITIONS / len(spots)))
+    by_distance = fit.settled(fit.prior.without(CLUTTER, SATURATION, LOSSES))
+
+    # By model, each link's mean reading and its chance of being heard.
+    models = (DISTANCE_ONLY, CALIBRATED, CONDITIONED)
+    found = {AS_GIVEN: _as_given(sim, visits, fit)} | {
+        model: np.zeros((2, *links.spot.shape)) for model in models
+    }
+    held = np.zeros_like(links.real)
+    for fold in range(fold_count):
+        out = np.isin(links.spot, spots[fold::_FOLDS])
+        with_walls, without = (f.settled(f.prior, links.real & ~out) for f in (fit, by_distance))
+        predictions = (
+            _predicted(without, 0, without.spreads.field_db**2),
+            _predicted(with_walls, 0, with_walls.spreads.field_db**2),
+            _predicted(with_walls, *with_walls.shadowing_db(with_own=False)),
+        )
+        for model, prediction in zip(models, predictions, strict=True):
+            found[model][:, out] = prediction[:, out]
+        held |= out
+    return HeldOut(
+        len(np.unique(links.spot[held])),
+        links.level_dbm[held],
+        {model: level_dbm[held] for model, (level_dbm, _) in found.items()},
+        {model: chance[held] > 0.5 for model, (_, chance) in found.items()},
+    )
+
+
+def _predicted(fit: Fit, shadowing_db: Floats | float, variance_db2: Floats | float) -> Floats:
+    mean_dbm, sd_db = fit.trend_dbm + shadowing_db, np.sqrt(variance_db2 + fit.own_db2)
+    chance = -np.expm1(fit.detection.log_miss(mean_dbm, sd_db))
+    return np.stack([fit.detection.mean_if_heard_dbm(mean_dbm, sd_db), chance])
+
+
+def _as_given(sim: Simulation, visits: Visits, fit: Fit) -> Floats:
+    spots, place = np.unique(fit.links.spot, return_inverse=True)
+    budget = sim.budget(visits.spots[spots, :2], visits.spots[spots, 2].astype(np.int64))
+    mean_dbm = (budget.rss_dbm - budget.shadowing_db)[place, fit.links.ap[:, None]]
+    sensitivity_dbm = sim.scenario.receiver.sensitivity_dbm
+    return np.stack([np.maximum(mean_dbm, sensitivity_dbm), mean_dbm > sensitivity_dbm])

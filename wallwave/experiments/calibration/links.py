@@ -1,0 +1,182 @@
+"""The links from APs to measured positions, laid out for the fit.
+
+Positions are split into patches of neighbours, and shadowing is taken as independent between
+patches, so the work grows only in step with the survey. A row is one AP over one patch.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial.distance import cdist
+
+from simulator.building.building import Building
+from simulator.building.materials import Material
+from simulator.errors import InputError
+from simulator.propagation.path_loss import free_space_db
+from simulator.propagation.radio_world import RadioWorld, slabs_between
+from simulator.scenario.radio import BAND_CARRIER_GHZ, MAX_MEASURED_POINTS, band_index
+from simulator.simulation import Simulation
+from wallwave.experiments.calibration.visits import Visits
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+BANDS = ("2.4", "5", "6")
+MAX_LINKS = 80_000
+MAX_MATERIALS = 200
+_MOST_STORED = 400_000
+"""Positions times APs, which a conditioned scenario lists."""
+_PATCH_POSITIONS = 64
+_EARSHOT = 1.5
+"""Silence says nothing beyond this many times the farthest that an AP was heard."""
+
+
+class Barrier(NamedTuple):
+    """One loss to fit: a material in one band."""
+
+    material: Material
+    band: int
+
+    @property
+    def loss_db(self) -> float:
+        """By the scenario, head on."""
+        return float(self.material.loss_db(BAND_CARRIER_GHZ[BANDS[self.band]]))
+
+
+@dataclass(frozen=True)
+class Links:
+    """Arrays are (rows, positions of a patch), unless they say otherwise."""
+
+    ap: Ints
+    """(rows,)"""
+    band: Ints
+    """(rows,)"""
+    patch: Ints
+    """(rows,)"""
+    apart_m: Floats
+    """(patches, positions, positions)"""
+    spot: Ints
+    """The row of `Visits`; -1 pads a small patch."""
+    level_dbm: Floats
+    hits: Floats
+    scans: Floats
+    distance_m: Floats
+    at_1_m_dbm: Floats
+    """By the scenario's power."""
+    barriers: tuple[Barrier, ...]
+    """Those that some link crosses."""
+    walls: Floats
+    """(rows, positions, barriers): crossings, times the scenario's `wall_loss_scale`."""
+    slabs: Floats
+    """(rows, 1, barriers)"""
+
+    @property
+    def real(self) -> Mask:
+        return self.spot >= 0
+
+    @property
+    def heard(self) -> Mask:
+        return self.real & (self.hits > 0)
+
+
+def build_links(sim: Simulation, visits: Visits, random: np.random.Generator) -> Links:
+    """The links within earshot. Of a very large survey, those of a random share of positions."""
+    world = sim.world()
+    most = min(MAX_MEASURED_POINTS, _MOST_STORED // visits.hits.any(axis=0).sum())
+    chosen = random.permutation(len(visits))[:most]
+    while True:
+        spots = _patches(visits.spots, np.sort(chosen))
+        ap, patch = _within_earshot(world, visits, spots)
+        if (excess := len(ap) * spots.shape[1] / MAX_LINKS) <= 1:
+            break
+        chosen = chosen[: int(0.95 * len(chosen) / excess)]
+    spot = spots[patch]
+    xy_m, floor = visits.spots[spots, :2], visits.spots[spot[:, 0], 2].astype(np.int64)
+    places_m = sim.places(visits.spots[:, :2], visits.spots[:, 2].astype(np.int64))[0][spot]
+    band = np.array([band_index(ghz) for ghz in world.frequency_ghz.tolist()])[ap]
+    reference_db = world.settings.reference_loss_db
+    at_1_m_dbm = world.power_dbm - (
+        free_space_db(1.0, world.frequency_ghz) if reference_db is None else reference_db
+    )
+    return Links(
+        ap,
+        band,
+        patch,
+        np.linalg.norm(xy_m[:, :, None] - xy_m[:, None], axis=-1),
+        spot,
+        visits.level_dbm[spot, ap[:, None]],
+        visits.hits[spot, ap[:, None]],
+        visits.scans[spot],
+        np.linalg.norm(places_m - world.ap_positions_m[ap, None], axis=-1),
+        at_1_m_dbm[ap, None],
+        *_crossed(world, ap, band, places_m, floor, spot >= 0),
+    )
+
+
+def barrier_materials(building: Building) -> list[Material]:
+    """Those of the walls, in the building's order, then those of the slabs between floors."""
+    return list(dict.fromkeys([*building.materials, *(plan.slab for plan in building.floors[1:])]))
+
+
+def _patches(spots: Floats, chosen: Ints) -> Ints:
+    """(patches, positions): each floor's positions, cut across their longer side until few."""
+
+    def split(rows: Ints, count: int) -> list[Ints]:
+        if count == 1:
+            return [rows]
+        along_m = spots[rows, np.ptp(spots[rows, :2], axis=0).argmax()]
+        first, rest = np.split(
+            rows[along_m.argsort(kind="stable")], [len(rows) * (count // 2) // count]
+        )
+        return split(first, count // 2) + split(rest, count - count // 2)
+
+    floors = [chosen[spots[chosen, 2] == floor] for floor in np.unique(spots[chosen, 2])]
+    parts = [p for rows in floors for p in split(rows, math.ceil(len(rows) / _PATCH_POSITIONS))]
+    size = max(map(len, parts))
+    return np.array([np.pad(rows, (0, size - len(rows)), constant_values=-1) for rows in parts])
+
+
+def _within_earshot(world: RadioWorld, visits: Visits, spots: Ints) -> tuple[Ints, Ints]:
+    """The AP and the patch of each row. An AP that is never heard has none."""
+    rows, ap_count = spots.ravel(), visits.hits.shape[1]
+    heard = (visits.hits[rows] > 0) & (rows >= 0)[:, None]
+    away_m = cdist(visits.spots[rows, :2], world.ap_positions_m[:ap_count, :2])
+    floors_away = np.abs(visits.spots[rows, 2, None] - world.ap_floor[:ap_count])
+    near = away_m <= _EARSHOT * np.max(away_m, axis=0, where=heard, initial=-1)
+    near &= floors_away <= 1 + np.max(floors_away, axis=0, where=heard, initial=-2)
+    near &= (rows >= 0)[:, None]
+    ap, patch = np.nonzero(near.reshape(*spots.shape, -1).any(axis=1).T)
+    return ap, patch
+
+
+def _crossed(
+    world: RadioWorld, ap: Ints, band: Ints, places_m: Floats, floor: Ints, real: Mask
+) -> tuple[tuple[Barrier, ...], Floats, Floats]:
+    building = world.building
+    materials = barrier_materials(building)
+    if len(materials) > MAX_MATERIALS:
+        raise InputError(
+            f"the walls have {len(materials):,} different losses, over the limit of "
+            f"{MAX_MATERIALS} to calibrate; give walls that are alike the same material"
+        )
+    walls = np.zeros((*real.shape, len(materials)))
+    for number in np.unique(ap).tolist() if materials else ():
+        rows = ap == number
+        crossings = world.crossings(places_m[rows].reshape(-1, 3), slice(number, number + 1))
+        counts = crossings.counts(building.wall_material, len(materials))[0]
+        walls[rows] = counts.T.reshape(walls[rows].shape)
+    walls *= world.settings.wall_loss_scale * real[..., None]
+    slabs = np.zeros((len(ap), 1, len(materials)))
+    for row, (own, other) in enumerate(zip(world.ap_floor[ap], floor, strict=True)):
+        for above in slabs_between(own, other):
+            slabs[row, 0, materials.index(building.floors[above].slab)] += 1
+
+    row, material = np.nonzero(walls.any(axis=1) | slabs.any(axis=1))
+    material, in_band = np.unique([material, band[row]], axis=1)
+    own_band = band[:, None, None] == in_band
+    barriers = [Barrier(materials[m], int(b)) for m, b in zip(material, in_band, strict=True)]
+    return tuple(barriers), walls[..., material] * own_band, slabs[..., material] * own_band

@@ -1,0 +1,137 @@
+"""Bringing scans into a scenario's terms: its APs, its floors and its area."""
+
+from dataclasses import replace
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from simulator.building.building import Building
+from simulator.errors import InputError
+from simulator.scans import Scans
+from simulator.simulation import Simulation
+from wallwave.datasets.alignment import match_aps
+from wallwave.datasets.layouts import list_names
+
+Ints = NDArray[np.int64]
+
+_STRAY_M = 5.0
+"""A scan farther than this from the floors' hull is not in the building that was drawn."""
+_FLOOR_SLACK_M = 0.5
+
+
+def match_scans(sim: Simulation, scans: Scans, first_floor: int | None = None) -> Scans:
+    """The scans inside the building, with the scenario's floors, and a column for each of its APs.
+
+    `first_floor` is the scans' number for the scenario's floor 0. The result's `notes` say what
+    was left out or renumbered.
+    """
+    if not (np.isfinite(scans.positions).all() and not np.isinf(scans.rss).any()):
+        raise InputError("positions must be finite, and readings finite or NaN for not heard")
+    scans = Scans(scans.rss, scans.positions, scans.ap_names, scans.floor)
+    scans = _with_aps_of(sim, scans)
+    scans = _on_floors_of(sim, scans, first_floor)
+    return _inside(sim.building, scans)
+
+
+def _noted(scans: Scans, note: str) -> Scans:
+    return replace(scans, notes=(*scans.notes, note))
+
+
+def _with_aps_of(sim: Simulation, scans: Scans) -> Scans:
+    names = tuple(ap.name for ap in sim.access_points)
+    columns = match_aps(names, scans.ap_names)
+    rss = np.where(columns >= 0, scans.rss[:, columns], np.nan)
+    if np.isnan(rss).all():
+        raise InputError(
+            f"the scans hear no AP of the scenario: it has {list_names(names)}, and they have "
+            f"{list_names(scans.ap_names)}; give each AP its name in the scans, in the file or "
+            "with --set access_points.0.name=NAME"
+        )
+    unknown = [name for column, name in enumerate(scans.ap_names) if column not in columns]
+    scans = replace(scans, rss=rss, ap_names=names)
+    if unknown:
+        left_out = f"Left out {len(unknown):,} AP(s) that the scenario lacks"
+        return _noted(scans, f"{left_out}: {list_names(unknown)}.")
+    return scans
+
+
+def _on_floors_of(sim: Simulation, scans: Scans, first_floor: int | None) -> Scans:
+    if scans.floor is None:
+        return replace(scans, floor=_floors_by_height(sim.building, scans))
+    if first_floor is None:
+        first_floor = _first_floor(sim, scans, scans.floor)
+        if first_floor:
+            scans = _noted(scans, f"The scans' floor {first_floor} is the scenario's floor 0.")
+    floor = np.asarray(scans.floor) - first_floor
+    drawn = (floor >= 0) & (floor < len(sim.building.floors))
+    if not drawn.any():
+        raise InputError(
+            f"with --first-floor {first_floor}, no scan is on a floor of the scenario; give the "
+            "number that the scans use for its lowest floor"
+        )
+    scans = replace(scans, floor=floor)
+    if drawn.all():
+        return scans
+    note = f"Left out {(~drawn).sum():,} scan(s) on floors that the scenario lacks."
+    return _noted(scans.take(drawn), note)
+
+
+def _floors_by_height(building: Building, scans: Scans) -> Ints:
+    if scans.positions.shape[1] == 2:
+        if len(building.floors) > 1:
+            raise InputError(
+                f"the scenario has {len(building.floors)} floors, and the scans do not say which "
+                "they are on; add a column of floors, and name it with --floor"
+            )
+        return np.zeros(len(scans), dtype=np.int64)
+    z_m, top_m = scans.positions[:, 2], building.elevations_m[-1] + building.floors[-1].height_m
+    if z_m.min() < -_FLOOR_SLACK_M or z_m.max() >= top_m:
+        raise InputError(
+            f"the scans' heights run from {z_m.min():g} to {z_m.max():g} m, and the building's "
+            f"from 0 to {top_m:g} m; name a column of floors with --floor, or --ignore the heights"
+        )
+    return building.floor_at(z_m + _FLOOR_SLACK_M)
+
+
+def _first_floor(sim: Simulation, scans: Scans, labels: Ints) -> int:
+    """Of the numberings that fit, the one that puts most scans on their strongest AP's floor."""
+    count = len(sim.building.floors)
+    fitting = range(labels.max() - count + 1, labels.min() + 1)
+    if not fitting:
+        raise InputError(
+            f"the scans are on floors {labels.min()} to {labels.max()}, and the scenario has "
+            f"{count} floor(s); say which is its lowest with --first-floor"
+        )
+    heard = ~scans.blind
+    votes = labels[heard] - sim.world().ap_floor[np.nanargmax(scans.rss[heard], axis=1)]
+    shares = {first: (votes == first).mean() for first in fitting}
+    best = max(shares, key=lambda first: shares[first])
+    if best == 0 or len(fitting) == 1 or 0 not in fitting:
+        return best
+    if shares[best] <= 0.5:
+        return 0
+    raise InputError(
+        f"most scans hear best the APs of another floor, as if their floor {best} were the "
+        f"scenario's floor 0; say which it is with --first-floor {best} or --first-floor 0"
+    )
+
+
+def _inside(building: Building, scans: Scans) -> Scans:
+    """A courtyard, or a bridge that the plan omits, counts as inside."""
+    xy_m = scans.positions[:, :2]
+    hull = shapely.GeometryCollection([plan.area for plan in building.floors]).convex_hull
+    inside = shapely.intersects_xy(hull.buffer(_STRAY_M), *xy_m.T)
+    strays = f"{(~inside).sum():,} of {len(scans):,} scans are outside the building"
+    if inside.mean() < 0.5 or scans.blind[inside].all():
+        spans = (_span(*xy_m.min(axis=0), *xy_m.max(axis=0)), _span(*building.bounds_m))
+        raise InputError(
+            f"{strays}: they lie at {spans[0]}, and it lies at {spans[1]}; check --unit, --x and "
+            "--y, move the plan with `import --shift`, or keep only this building's scans"
+        )
+    scans = replace(scans, positions=xy_m)
+    return scans if inside.all() else _noted(scans.take(inside), f"{strays}, and were left out.")
+
+
+def _span(x0: float, y0: float, x1: float, y1: float) -> str:
+    return f"x = {x0:,.0f} to {x1:,.0f} m, y = {y0:,.0f} to {y1:,.0f} m"

@@ -1,0 +1,172 @@
+"""The fit in a scenario's terms: each value with its prior and its 95 % interval."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from simulator.scenario.radio import band_index
+from simulator.simulation import Simulation
+from wallwave.experiments.calibration.fitting import Fit
+from wallwave.experiments.calibration.links import BANDS, Barrier, barrier_materials
+from wallwave.experiments.calibration.trend import (
+    CLUTTER,
+    EXPONENT,
+    LOSSES,
+    POWER_SHIFTS,
+    SATURATION,
+)
+from wallwave.experiments.calibration.visits import Visits
+
+_Z = 1.96
+_NARROWEST_DETECTION_DB = 0.5
+"""A narrower curve cannot be told from a hard threshold."""
+
+NOT_CROSSED = "no link crosses it; kept at its prior"
+NOT_HEARD = "never heard; follows its band"
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """`low` and `high` are NaN where there is no interval."""
+
+    prior: float
+    value: float
+    low: float = math.nan
+    high: float = math.nan
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Parameters:
+    """The first three are by their key in that section of a scenario."""
+
+    propagation: dict[str, Parameter]
+    shadowing: dict[str, Parameter]
+    receiver: dict[str, Parameter]
+    losses_db: dict[Barrier, Parameter]
+    powers_dbm: dict[str, Parameter]
+
+    def named(self) -> Iterator[tuple[str, Parameter]]:
+        yield from (self.propagation | self.shadowing | self.receiver).items()
+        yield from ((f"loss_db: {self.name_of(b)}", loss) for b, loss in self.losses_db.items())
+        yield from ((f"power_dbm: {name}", power) for name, power in self.powers_dbm.items())
+
+    def name_of(self, barrier: Barrier) -> str:
+        """Its material, and its band if the APs use several."""
+        several = any(other.band != barrier.band for other in self.losses_db)
+        return barrier.material.name + (f" at {BANDS[barrier.band]} GHz" if several else "")
+
+
+def read_parameters(sim: Simulation, visits: Visits, fit: Fit) -> Parameters:
+    return Parameters(
+        _propagation(sim, fit),
+        _shadowing(sim, visits, fit),
+        _noise(sim, visits, fit) | _detection(sim, visits, fit),
+        _losses(sim, fit),
+        _powers(sim, fit),
+    )
+
+
+def _of_trend(fit: Fit, place: int, prior: float) -> Parameter:
+    value, reach = fit.estimate.values[place], _Z * fit.estimate.se[place]
+    return Parameter(prior, value, max(value - reach, 0), value + reach)
+
+
+def _of_spread(prior: float, value: float, log_se: float, note: str = "") -> Parameter:
+    return Parameter(
+        prior, value, value / math.exp(_Z * log_se), value * math.exp(_Z * log_se), note
+    )
+
+
+def _propagation(sim: Simulation, fit: Fit) -> dict[str, Parameter]:
+    given = sim.scenario.propagation
+    found = {"exponent": _of_trend(fit, EXPONENT, given.exponent)}
+    if fit.prior.free[CLUTTER]:
+        found["clutter_db_per_m"] = _of_trend(fit, CLUTTER, given.clutter_db_per_m)
+    if fit.prior.free[SATURATION]:
+        rate = _of_trend(fit, SATURATION, math.nan)
+        prior_db = given.wall_saturation_db or math.nan
+        found["wall_saturation_db"] = Parameter(
+            prior_db, 1 / rate.value, 1 / rate.high, 1 / rate.low
+        )
+    return found
+
+
+def _shadowing(sim: Simulation, visits: Visits, fit: Fit) -> dict[str, Parameter]:
+    """What is a link's own is local shadowing if repeats show that it is not noise."""
+    given, spreads = sim.world().spread(), fit.spreads
+    local_db = spreads.own_db if visits.noise else 0.0
+    sigma_db = math.hypot(spreads.field_db, local_db)
+    share = (local_db / sigma_db) ** 2
+    weights = np.array([1 - share, 0, share])
+    sigma_se = math.sqrt(weights @ spreads.covariance @ weights)
+    found = {
+        "sigma_db": _of_spread(given.sigma_db, sigma_db, sigma_se),
+        "decorrelation_m": _of_spread(
+            given.decorrelation_m, spreads.decorrelation_m, spreads.log_se[1]
+        ),
+    }
+    if visits.noise:
+        found["local_share"] = Parameter(sim.scenario.propagation.shadowing.local_share, share)
+    return found
+
+
+def _noise(sim: Simulation, visits: Visits, fit: Fit) -> dict[str, Parameter]:
+    prior_db = sim.scenario.receiver.noise_db
+    if visits.noise:
+        total = _of_spread(prior_db, visits.noise.sd_db, visits.noise.log_se)
+    else:
+        note = "no repeated scans; includes local shadowing"
+        total = _of_spread(prior_db, fit.spreads.own_db, fit.spreads.log_se[2], note)
+    # The simulator rounds its readings too, which adds the variance of a uniform step.
+    totals_db = np.array([total.value, total.low, total.high])
+    value, low, high = np.sqrt(np.maximum(totals_db**2 - visits.step_db**2 / 12, 0)).tolist()
+    return {"noise_db": Parameter(prior_db, value, low, high, total.note)}
+
+
+def _detection(sim: Simulation, visits: Visits, fit: Fit) -> dict[str, Parameter]:
+    """Of an AP in one scan."""
+    given, detection, links = sim.scenario.receiver, fit.detection, fit.links
+    if visits.noise:
+        shadowing_db, _ = fit.shadowing_db(with_own=True)
+        level_dbm = np.where(links.heard, links.level_dbm, fit.trend_dbm + shadowing_db)
+        detection = detection.refitted(
+            level_dbm[links.real],
+            np.full(links.real.sum(), max(visits.noise.sd_db, 0.3)),
+            links.hits[links.real],
+            (links.scans - links.hits)[links.real],
+            weakest_dbm=visits.weakest_dbm,
+        )
+    width_db = detection.width_db if detection.width_db > _NARROWEST_DETECTION_DB else 0.0
+    sensitivity_dbm = min(detection.sensitivity_dbm, visits.weakest_dbm)
+    return {
+        "sensitivity_dbm": Parameter(given.sensitivity_dbm, sensitivity_dbm),
+        "detection_width_db": Parameter(given.detection_width_db, width_db),
+    }
+
+
+def _losses(sim: Simulation, fit: Fit) -> dict[Barrier, Parameter]:
+    bands = sorted({band_index(ap.carrier_ghz) for ap in sim.access_points})
+    found = {}
+    for material in barrier_materials(sim.building):
+        for barrier in (Barrier(material, band) for band in bands):
+            found[barrier] = Parameter(barrier.loss_db, barrier.loss_db, note=NOT_CROSSED)
+    for place, barrier in enumerate(fit.links.barriers, start=LOSSES.start):
+        found[barrier] = _of_trend(fit, place, barrier.loss_db)
+    return found
+
+
+def _powers(sim: Simulation, fit: Fit) -> dict[str, Parameter]:
+    found, heard = {}, set(fit.links.ap.tolist())
+    for number, ap in enumerate(sim.access_points):
+        band, prior_dbm = band_index(ap.carrier_ghz), ap.radiated_dbm
+        if number in heard:
+            change_db, se_db = fit.estimate.power_change_db(number, band)
+            value = prior_dbm + change_db
+            found[ap.name] = Parameter(prior_dbm, value, value - _Z * se_db, value + _Z * se_db)
+        else:
+            shift_db = fit.estimate.values[POWER_SHIFTS][band]
+            found[ap.name] = Parameter(prior_dbm, prior_dbm + shift_db, note=NOT_HEARD)
+    return found

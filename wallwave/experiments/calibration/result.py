@@ -1,0 +1,84 @@
+"""What `calibrate` returns."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from simulator.scenario.schema import Scenario
+from wallwave.experiments.calibration.held_out import HeldOut
+from wallwave.experiments.calibration.parameters import Parameters
+from wallwave.experiments.calibration.visits import Visits
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, repr=False)
+class Calibration:
+    """A calibrated scenario, and how far to trust it."""
+
+    scenario: Scenario
+    found: Parameters
+    visits: Visits
+    validation: HeldOut | None
+    """None where too few positions hear an AP to hold one out."""
+    notes: tuple[str, ...]
+    inputs: tuple[Path, ...] = ()
+    """The files that it was made from, which `save` never replaces."""
+
+    @property
+    def description(self) -> str:
+        heard = self.visits.hits.any(axis=0).sum()
+        return (
+            f"calibrated on {self.visits.scans.sum():,.0f} scans of {heard:,} APs at "
+            f"{len(self.visits):,} positions"
+        )
+
+    @property
+    def parameters(self) -> "pd.DataFrame":
+        """A row per parameter: its prior, its value, and the ends of its 95 % interval."""
+        return _frame(self.to_dict()["parameters"], "parameter")
+
+    @property
+    def held_out(self) -> "pd.DataFrame":
+        """A row per model: its error in dB at positions that it was not fitted on."""
+        return _frame(self.to_dict()["held_out"], "model")
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints and `summary.json` holds."""
+        return {
+            "name": self.scenario.name,
+            "seed": self.scenario.seed,
+            "scans": int(self.visits.scans.sum()),
+            "positions": len(self.visits),
+            "parameters": {name: asdict(parameter) for name, parameter in self.found.named()},
+            "held_out": self.validation.scores() if self.validation else {},
+            "notes": self.notes,
+        }
+
+    def save(
+        self,
+        out: str | os.PathLike[str] | None = None,
+        *,
+        formats: Sequence[str] = ("png",),
+        force: bool = False,
+    ) -> Path:
+        """Write `scenario.yaml`, tables and `report.html` to a folder, by default a fresh one.
+
+        A name that ends in `.yaml` gets the scenario alone.
+        """
+        from wallwave.report.calibration_report import save_calibration
+
+        return save_calibration(self, out, formats, force)
+
+    def __repr__(self) -> str:
+        tables = (table.round(2).to_string(na_rep="") for table in (self.parameters, self.held_out))
+        return "\n\n".join([f"{self.scenario.name}: {self.description}", *tables])
+
+
+def _frame(rows: dict[str, dict[str, Any]], index: str) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(list(rows.values()), index=pd.Index(rows, name=index))

@@ -1,0 +1,73 @@
+"""How links scatter about the trend: a correlated field, and a part that is each link's own."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simulator.propagation.models import Spread
+from wallwave.experiments.calibration.links import Links
+
+Floats = NDArray[np.float64]
+
+_LOG_RANGE = np.log([[0.05, 0.1, 0.05], [50, 500, 50]])
+_LOG_PRIOR_SD = np.array([1.0, 1.0, 2.0])
+_STEP_SHARE = 0.7
+
+
+@dataclass(frozen=True)
+class Spreads:
+    """Fitted as the logarithms of `field_db`, `decorrelation_m` and `own_db`."""
+
+    logs: Floats
+    covariance: Floats
+    prior_logs: Floats
+
+    @classmethod
+    def before_fitting(cls, spread: Spread, own_db: float) -> Self:
+        logs = np.log([max(spread.sigma_db, 2.0), spread.decorrelation_m, own_db])
+        return cls(logs, np.diag(_LOG_PRIOR_SD**2), logs)
+
+    @property
+    def field_db(self) -> float:
+        return float(np.exp(self.logs[0]))
+
+    @property
+    def decorrelation_m(self) -> float:
+        return float(np.exp(self.logs[1]))
+
+    @property
+    def own_db(self) -> float:
+        """What neighbours do not share, and repeated scans do not average out."""
+        return float(np.exp(self.logs[2]))
+
+    @property
+    def log_se(self) -> Floats:
+        return np.sqrt(self.covariance.diagonal())
+
+    def field_covariance(self, links: Links) -> Floats:
+        """(rows, positions, positions)"""
+        return (self.field_db**2 * np.exp(-links.apart_m / self.decorrelation_m))[links.patch]
+
+    def improved(self, links: Links, precision: Floats, pull: Floats, used_up: Floats) -> Self:
+        """An average-information step of restricted maximum likelihood (Gilmour et al. 1995).
+
+        `pull` is the precision times the residuals; `used_up` comes from the trend's step.
+        """
+        field = self.field_covariance(links)
+        derivatives = [
+            2 * field,
+            field * (links.apart_m / self.decorrelation_m)[links.patch],
+            np.broadcast_to(2 * self.own_db**2 * np.eye(field.shape[1]), field.shape),
+        ]
+        factors = np.concatenate([pull[..., None], used_up], axis=2)
+        surplus = factors @ factors.mT - precision
+        gradient = np.array([np.einsum("rij,rij->", each, surplus) / 2 for each in derivatives])
+        moved = np.concatenate([each @ pull[..., None] for each in derivatives], axis=2)
+        information = np.tensordot(moved, precision @ moved, axes=([0, 1], [0, 1])) / 2
+
+        covariance = np.linalg.inv(information + np.diag(_LOG_PRIOR_SD**-2))
+        step = covariance @ (gradient + (self.prior_logs - self.logs) / _LOG_PRIOR_SD**2)
+        step *= _STEP_SHARE / max(1, np.abs(step).max())
+        return replace(self, logs=(self.logs + step).clip(*_LOG_RANGE), covariance=covariance)

@@ -1,0 +1,58 @@
+"""Figures of a calibration: the model beside the measurements."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from simulator.errors import InputError, suggest
+from simulator.simulation import Simulation
+from wallwave.plot import drawing, maps, style
+
+if TYPE_CHECKING:
+    from wallwave.experiments.calibration.result import Calibration
+
+_MOST_DOTS = 5000
+
+
+def held_out(
+    calibration: "Calibration", model: str = "calibrated", *, ax: Axes | None = None
+) -> Axes:
+    """Predicted against measured, at positions that the `model` was not fitted on."""
+    validation = calibration.validation
+    if validation is None:
+        raise InputError("this calibration held no position out")
+    if model not in validation.predicted_dbm:
+        raise InputError(f"there is no model '{model}'; {suggest(model, validation.predicted_dbm)}")
+    ax = style.axes(ax)
+    heard = np.flatnonzero(~np.isnan(validation.measured_dbm))
+    shown = heard[:: len(heard) // _MOST_DOTS + 1]
+    measured_dbm = validation.measured_dbm[shown]
+    dots = {"markersize": 3, "alpha": 0.45, "markeredgewidth": 0, "rasterized": True}
+    ax.plot(measured_dbm, validation.predicted_dbm[model][shown], "o", color="#0072B2", **dots)
+    ends_dbm = [measured_dbm.min() - 5, measured_dbm.max() + 5]
+    ax.plot(ends_dbm, ends_dbm, color=style.INK, linewidth=0.8)
+    style.chart(ax, "measured (dBm)", "predicted (dBm)")
+    style.title(ax, f"{model.capitalize()}: {validation.scores()[model]['rms_db']:.1f} dB RMS")
+    return ax
+
+
+def measured_signal(
+    calibration: "Calibration", ap: str | int | None = None, *, ax: Axes | None = None
+) -> Axes:
+    """An AP's calibrated coverage under its measurements; by default the AP that is heard most."""
+    sim, visits = Simulation(calibration.scenario), calibration.visits
+    if ap is None:
+        ap = int((visits.hits > 0).sum(axis=0).argmax())
+    number = drawing.ap_number(sim.world(), ap)
+    heard = visits.hits[:, number] > 0
+    floors = visits.spots[:, 2].astype(int)
+    floor = int(np.bincount(floors, heard).argmax())
+    ax = maps.coverage(sim, number, floor, ax=ax)
+    here, size = floors == floor, 24 if (floors == floor).sum() < 150 else 8
+    lowest_dbm, highest_dbm = style.RSS_RANGE_DBM
+    look = {"cmap": style.RSS_COLOURS, "vmin": lowest_dbm, "vmax": highest_dbm, "zorder": 3}
+    levels_dbm = visits.level_dbm[here & heard, number]
+    ax.scatter(*visits.spots[here & heard, :2].T, size, levels_dbm, ec="white", lw=0.5, **look)
+    ax.scatter(*visits.spots[here & ~heard, :2].T, size / 2, "#D55E00", "x", lw=0.6, zorder=3)
+    return ax
