@@ -1,0 +1,65 @@
+"""Small experiments on a simulation: standing still, averaging, and comparing places."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from simulator.draws import Draws, combine, direction, uniform
+from simulator.scans import Scans
+from simulator.simulation import Simulation
+
+Floats = NDArray[np.float64]
+
+ALIKE_DB = 1.0
+"""Places whose fingerprints are closer than this, the step of a phone's readings, look alike."""
+_PAIRS = 4000
+
+
+def averaged(scans: Scans, count: int) -> Scans:
+    """Each run of `count` scans as one: per AP, the mean in dB of the readings that were heard."""
+    runs_dbm = scans.rss.reshape(-1, count, len(scans.ap_names))
+    with np.errstate(invalid="ignore"):
+        mean_dbm = np.nansum(runs_dbm, axis=1) / np.isfinite(runs_dbm).sum(axis=1)
+    return replace(scans.take(slice(None, None, count)), rss=mean_dbm)
+
+
+def standing_still(
+    sim: Simulation, at: ArrayLike, floor: int = 0, *, count: int = 500, average: int = 1
+) -> Scans:
+    """`count` readings at one spot on the day of the test, each the mean of `average` scans."""
+    return averaged(sim.scan_at(at, floor, scans=count * average), average)
+
+
+def fingerprint_gaps_db(sim: Simulation, at: ArrayLike, points_m: Floats, floor: int = 0) -> Floats:
+    """How far each point's fingerprint is from the spot's: the RMS over the APs heard at either.
+
+    Below its sensitivity a receiver tells no levels apart.
+    """
+    lowest_dbm = sim.scenario.receiver.sensitivity_dbm
+    here, there = (np.fmax(sim.mean_rss(p, floor) - lowest_dbm, 0) for p in (at, points_m))
+    heard = np.count_nonzero(here + there, axis=1)
+    return np.sqrt(((there - here) ** 2).sum(axis=1) / np.maximum(heard, 1))
+
+
+def shadowing_pairs_db(sim: Simulation, ap: int, apart_m: float, floor: int = 0) -> Floats:
+    """(2, pairs): an AP's shadowing at pairs of places `apart_m` from each other.
+
+    They are spread far beyond the building, which holds too few patches for steady statistics.
+    """
+    world = sim.world()
+    world = replace(world, access_points=(world.access_points[ap],))
+    keys = Draws(sim.scenario.seed, sim.trial).keys("pairs", np.arange(_PAIRS))
+    side_m = 200 * world.spread().decorrelation_m
+    first_m = side_m * uniform(combine(keys[:, None], [0, 1]))
+    both_m = np.vstack([first_m, first_m + apart_m * direction(combine(keys, 2))])
+    return world.budget(*sim.places(both_m, floor)).shadowing_db.reshape(2, -1)
+
+
+def implied_ranges_m(model: Any, scan_dbm: Floats) -> Floats:
+    """The distance to each AP by a fitted multilateration's law; NaN for one that is not heard."""
+    ranges_m = np.full(len(scan_dbm), np.nan)
+    loss_db = model.dbm_at_1m_ - scan_dbm[model.columns_]
+    ranges_m[model.columns_] = 10 ** (loss_db / (10 * model.exponent_))
+    return ranges_m

@@ -1,0 +1,121 @@
+"""The floor plan on the page, its tools, and what its pointer events do."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from nicegui import run, ui
+from nicegui.events import GenericEventArguments
+
+from simulator.building.materials import BUILT_IN
+from simulator.building.walls import Point
+from simulator.simulation import Simulation
+from wallwave.lab.editor import drawing, edits
+from wallwave.lab.editor.bench import Bench
+from wallwave.lab.editor.controls import Choice, toggle
+from wallwave.lab.editor.tab import Tab
+
+_TOOLS = {
+    "move": (
+        "Move",
+        "Drag an access point, or click it to map it alone. Click anywhere to stand there.",
+    ),
+    "add": ("Add AP", "Click to add an access point."),
+    "wall": (
+        "Draw wall",
+        "Drag to draw. Ends snap to corners and the grid; hold Shift to place them freely.",
+    ),
+    "paint": ("Paint", "Click a wall or door to give it the chosen material."),
+    "erase": ("Erase", "Click an access point, wall or door to remove it."),
+}
+_WALL_MATERIALS = [name for name in BUILT_IN if name not in ("concrete-floor", edits.GAP)]
+_DRAG_INTERVAL_S = 0.02
+
+Edit = Callable[..., edits.Overrides]
+
+
+class Canvas(ui.element, component="plan.js"):
+    """Draws its props, and reports pointer events in metres."""
+
+
+def _with_ap_added(bench: Bench, at: Point) -> Bench:
+    bench = bench.edited(edits.add_ap(bench.sim, bench.view.floor, at))
+    return bench.looking(ap=bench.view.ap and bench.sim.access_points[-1].name)
+
+
+class Plan:
+    def __init__(self, tab: Tab) -> None:
+        self._tab = tab
+        self._material = "concrete"
+        with ui.element().classes("tools"):
+            labels = {tool: label for tool, (label, _) in _TOOLS.items()}
+            toggle(labels, "move").on_value_change(lambda e: self._take_tool(e.value))
+            self._materials = Choice("Material", self._take_material)
+            ui.element().classes("gap")
+            self._floors = Choice("Floor", lambda floor: tab.look(floor=floor, ap=None))
+            self._maps = Choice("Map", self._take_map)
+        self._canvas = Canvas()
+        self._canvas.props["legend"] = drawing.legend()
+        self._canvas.on("moved", self._on_move, throttle=_DRAG_INTERVAL_S)
+        for event, handler in {
+            "chose": lambda e: tab.look(ap=None if e.args == tab.bench.view.ap else e.args),
+            "added": lambda e: tab.change(partial(_with_ap_added, at=e.args["at"])),
+            "deleted": lambda e: tab.edit(lambda sim: edits.delete_ap(sim, e.args)),
+            "drew": lambda e: self._add_wall(*e.args["ends"]),
+            "painted": lambda e: self._edit_piece(edits.paint, e.args["ends"], self._material),
+            "erased": lambda e: self._edit_piece(edits.erase, e.args["ends"]),
+        }.items():
+            self._canvas.on(event, handler)
+        self._take_tool("move")
+        tab.follow(self._show)
+
+    async def _show(self, bench: Bench) -> None:
+        sim, view = bench.sim, bench.view
+        signal = await run.io_bound(drawing.signal_drawing, bench)
+        plan = sim.building.floors[view.floor]
+        self._canvas.props.update(floor=drawing.floor_drawing(plan), signal=signal)
+        materials = list(dict.fromkeys([*_WALL_MATERIALS, *bench.scenario.materials]))
+        self._material = self._material if self._material in materials else "concrete"
+        self._materials.show({name: name for name in materials}, self._material)
+        self._floors.show({n: str(n) for n in range(len(sim.building.floors))}, view.floor)
+        maps = {"": "strongest AP"} | {ap.name: ap.name for ap in sim.access_points}
+        self._maps.show(maps, view.ap or "")
+
+    def _take_tool(self, tool: str) -> None:
+        self._canvas.props.update(tool=tool, hint=_TOOLS[tool][1])
+
+    def _take_material(self, material: str) -> None:
+        self._material = material
+
+    async def _take_map(self, ap: str) -> None:
+        await self._tab.look(ap=ap or None)
+
+    async def _on_move(self, event: GenericEventArguments) -> None:
+        move = event.args
+        self._tab.dragging = move["held"]
+
+        def with_ap_moved(bench: Bench) -> Bench:
+            bench = bench.edited(edits.move_ap(move["ap"], move["at"]), move["gesture"])
+            # A map of one AP turns to the one in hand.
+            return bench.looking(ap=bench.view.ap and bench.sim.ap_names[move["ap"]])
+
+        if move["ap"] is None:
+            await self._tab.look(at=move["at"])
+        else:
+            await self._tab.change(with_ap_moved)
+
+    async def _add_wall(self, start: Point, end: Point) -> None:
+        floor = self._tab.bench.view.floor
+        await self._tab.edit(lambda sim: edits.add_wall(sim, floor, start, end, self._material))
+
+    async def _edit_piece(self, edit: Edit, ends: Any, *arguments: Any) -> None:
+        """A piece is known by its ends, so a second click on one just erased does nothing."""
+        floor = self._tab.bench.view.floor
+
+        def on_piece(sim: Simulation) -> edits.Overrides:
+            for piece in sim.building.floors[floor].walls:
+                if [list(piece.start), list(piece.end)] == ends:
+                    return edit(sim, floor, piece, *arguments)
+            return {}
+
+        await self._tab.edit(on_piece)

@@ -1,0 +1,64 @@
+"""One browser tab: its bench, and the parts of the page that follow it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Hashable
+
+from nicegui import background_tasks, run
+
+from simulator.errors import InputError
+from simulator.simulation import Simulation
+from wallwave.lab.editor.bench import Bench
+from wallwave.lab.editor.edits import Overrides
+
+Show = Callable[[Bench], Awaitable[None]]
+
+
+class Tab:
+    def __init__(self, bench: Bench, keep: Callable[[Bench], None]) -> None:
+        self.bench = bench
+        self.dragging = False
+        self.complain: Callable[[str], object] = lambda message: None
+        self._keep = keep
+        self._turn = asyncio.Lock()
+        self._followers: list[Show] = []
+
+    def follow(self, show: Show) -> None:
+        """Call `show` now and after each change. One that lags skips to the latest bench."""
+        self._followers.append(show)
+        self._wake(show)
+
+    async def change(self, step: Callable[[Bench], Bench]) -> None:
+        """Take a step; or show why it cannot be taken, and keep the last good state."""
+        async with self._turn:
+            try:
+                self.bench = await run.io_bound(step, self.bench)
+            except InputError as error:
+                self.complain(str(error))
+            else:
+                self.complain("")
+                self._keep(self.bench)
+        self.refresh()
+
+    @property
+    def busy(self) -> bool:
+        """Whether a newer bench is on its way."""
+        return self._turn.locked()
+
+    def refresh(self) -> None:
+        for show in self._followers:
+            self._wake(show)
+
+    async def edit(self, edit: Callable[[Simulation], Overrides], gesture: Hashable = None) -> None:
+        await self.change(lambda bench: bench.edited(edit(bench.sim), gesture))
+
+    async def look(self, **changes: object) -> None:
+        await self.change(lambda bench: bench.looking(**changes))
+
+    def _wake(self, show: Show) -> None:
+        async def catch_up() -> None:
+            try:
+                await show(self.bench)
+            except InputError as error:
+                self.complain(str(error))
+
+        background_tasks.create_lazy(catch_up(), name=f"{id(self)} {id(show)}")

@@ -1,0 +1,48 @@
+"""Lessons as static pages, for students who install nothing, and the answer key."""
+
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from joblib import Parallel, delayed
+
+from wallwave.lab.lesson import load_lesson
+from wallwave.lab.pages import lesson_page, render
+from wallwave.output import new_results, slug
+
+
+def export(
+    files: Mapping[int, Path],
+    folder: str | os.PathLike[str],
+    *,
+    seed: int | None = None,
+    students: int | None = None,
+    force: bool = False,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> None:
+    """Write `handout/`, or a folder per student with seeds counted up, and `answer-key.html`."""
+    seeds: dict[str, int | None] = {"handout": seed}
+    if students:
+        width = len(str(students))
+        seeds = {f"student-{n:0{width}}": (seed or 0) + n for n in range(1, students + 1)}
+    sets = {
+        name: {number: load_lesson(path, own_seed) for number, path in files.items()}
+        for name, own_seed in seeds.items()
+    }
+    links = {n: f"{n}-{slug(path.stem.lstrip('0123456789'))}.html" for n, path in files.items()}
+    jobs = [(name, number) for name in sets for number in files]
+    with new_results("lessons", folder, {"seeds": seeds}, force=force) as (draft, _):
+        _write(draft / "answer-key.html", render("key", sets=sets, seeds=seeds))
+        for name, lessons in sets.items():
+            (draft / name).mkdir()
+            _write(draft / name / "index.html", render("index", lessons=lessons, links=links))
+        pages = Parallel(n_jobs=-1 if len(jobs) > 1 else 1, return_as="generator")(
+            delayed(lesson_page)(sets[name][n], n, links, live=False) for name, n in jobs
+        )
+        for done, ((name, number), page) in enumerate(zip(jobs, pages, strict=True), start=1):
+            _write(draft / name / links[number], page)
+            progress(done, len(jobs))
+
+
+def _write(path: Path, page: str) -> None:
+    path.write_text(page, encoding="utf-8")

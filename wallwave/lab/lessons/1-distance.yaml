@@ -1,0 +1,62 @@
+title: Distance and the exponent
+intro: >
+  A signal spreads out, so it weakens even in an empty hall. The loss in dB grows as
+  10 *n* log₁₀ *d*, where the exponent *n* is 2 in free space.
+predict: |
+  Standing 4 m from the access point (AP), you read **$at_near**.
+
+  1. What do you read at 8 m, and at 16 m?
+  2. What does doubling the distance cost when *n* is $exponent?
+try: >
+  Raise the exponent. Which of the two charts shows a straight line, and what does its slope
+  say? Then change the power: does the slope care?
+answer: |
+  1. **$at_twice** and **$at_far**. The first doubling costs $first and the second $second,
+     although it is twice as long a walk. Equal *ratios* of distance cost equal dB.
+  2. **$steep** per doubling: about 3 dB for each unit of *n*.
+
+  Power lifts the whole curve and leaves its slope alone.
+
+  This is what limits localization. Near the AP, a step of one metre changes the signal by
+  $near_step; at the far end, by only $far_step. A distant AP says little about where you are.
+
+given:
+  power: [10, 6, 7, 8, 9, 11, 12, 13, 14]
+  exponent: [3, 2.5, 3.5, 4]
+scenario:
+  name: An empty hall
+  building:
+    floors:
+      - outline: {rect: [-2, 0, 22, 12]}
+  # At the phone's height, so that x is the distance.
+  access_points: [{at: [0, 6], height_m: 1.2, power_dbm: $power}]
+  propagation:
+    shadowing: {sigma_db: 0}
+view:
+  at: [20, 6]
+  ap: AP1
+  show: [coverage, profile, against-distance, readouts]
+covered: true
+controls:
+  - {label: Path-loss exponent n, key: propagation.exponent, values: [2, 2.5, 3, 3.5, 4]}
+  - {label: AP power, unit: dBm, key: access_points.AP1.power_dbm, values: [$power, 20]}
+numbers:
+  at_near: {measure: rss, view.at: [4, 6]}
+  at_twice: {measure: rss, view.at: [8, 6]}
+  at_far: {measure: rss, view.at: [16, 6]}
+  first: at_near - at_twice
+  second: at_twice - at_far
+  steep_near: {measure: rss, view.at: [4, 6], propagation.exponent: $exponent}
+  steep_twice: {measure: rss, view.at: [8, 6], propagation.exponent: $exponent}
+  steep: steep_near - steep_twice
+  at_2: {measure: rss, view.at: [2, 6]}
+  at_3: {measure: rss, view.at: [3, 6]}
+  at_19: {measure: rss, view.at: [19, 6]}
+  at_20: {measure: rss}
+  near_step: at_2 - at_3
+  far_step: at_19 - at_20
+readouts:
+  At 4 m: at_near
+  At 8 m: at_twice
+  At 16 m: at_far
+  Cost of one doubling: first

@@ -1,0 +1,92 @@
+"""The numbers that a lesson can ask the simulator for."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from simulator.errors import InputError
+from wallwave.experiments import probing
+from wallwave.lab.scene import Scene
+from wallwave.plot.drawing import Floats, Raster
+
+_DECIMALS = {"dBm": 1, "dB": 1, "m": 2, "times": 1}
+
+
+class Quantity(NamedTuple):
+    value: float
+    unit: str
+
+    def __str__(self) -> str:
+        digits = f"{self.value:z.{_DECIMALS.get(self.unit, 0)}f}".replace("-", "−")
+        return f"{digits}\N{NO-BREAK SPACE}{self.unit}".strip()
+
+    def combined(self, operator: str, other: "Quantity") -> "Quantity":
+        """The difference ("-") or the ratio ("/") of two quantities of one kind."""
+        if self.unit != other.unit:
+            raise InputError(f"one is in '{self.unit}' and the other in '{other.unit}'")
+        if operator == "-":
+            return Quantity(self.value - other.value, "dB" if self.unit == "dBm" else self.unit)
+        if not other.value:
+            raise InputError("this divides by zero")
+        return Quantity(self.value / other.value, "times")
+
+
+def _heard_dbm(scene: Scene) -> Floats:
+    readings_dbm = scene.scans.rss[:, scene.ap]
+    if np.isnan(readings_dbm).all():
+        raise InputError(f"{scene.sim.ap_names[scene.ap]} is never heard at the spot")
+    return readings_dbm[np.isfinite(readings_dbm)]
+
+
+def _shadowing_gap_db(scene: Scene) -> float:
+    first_db, second_db = probing.shadowing_pairs_db(scene.sim, scene.ap, scene.view.apart_m)
+    return float(np.std(first_db - second_db))
+
+
+def _farthest_look_alike_m(scene: Scene) -> float:
+    plan = scene.sim.building.floors[scene.view.floor]
+    points_m = Raster.over(plan, len(scene.sim.ap_names)).points_m
+    gaps_db = probing.fingerprint_gaps_db(scene.sim, scene.at, points_m, scene.view.floor)
+    alike_m = points_m[(gaps_db < probing.ALIKE_DB) & plan.contains(points_m)]
+    return float(np.linalg.norm(alike_m - scene.at, axis=1).max(initial=0))
+
+
+def _metric(key: str) -> Callable[[Scene], float]:
+    return lambda scene: scene.result.metrics[scene.method][key]
+
+
+def _diagnostic(*keys: str, times: float = 1) -> Callable[[Scene], float]:
+    """The first of `keys` that the method reports."""
+
+    def read(scene: Scene) -> float:
+        reported = scene.result.attempts[scene.method].diagnostics
+        if found := [reported[key] for key in keys if key in reported]:
+            return times * found[0]
+        raise InputError(f"{scene.method} has no such stage; choose another with view.method")
+
+    return read
+
+
+MEASURES: dict[str, tuple[str, Callable[[Scene], float]]] = {
+    "rss": ("dBm", lambda scene: scene.link.rss_dbm),
+    "distance": ("m", lambda scene: scene.link.distance_m),
+    "distance-loss": ("dB", lambda scene: scene.link.distance_loss_db),
+    "wall-loss": ("dB", lambda scene: scene.link.wall_loss_db),
+    "floor-loss": ("dB", lambda scene: scene.link.floor_loss_db),
+    "shadowing": ("dB", lambda scene: scene.link.shadowing_db),
+    "shadowing-gap": ("dB", _shadowing_gap_db),
+    "reading-mean": ("dBm", lambda scene: _heard_dbm(scene).mean()),
+    "reading-sd": ("dB", lambda scene: _heard_dbm(scene).std()),
+    "farthest-look-alike": ("m", _farthest_look_alike_m),
+    "mean-error": ("m", _metric("mean_m")),
+    "p90-error": ("m", _metric("p90_m")),
+    "groups": ("", _diagnostic("subareas", "clusters")),
+    "share-searched": ("%", _diagnostic("share_searched", times=100)),
+    "hit-rate": ("%", _diagnostic("subarea_hit_rate", "cluster_hit_rate", times=100)),
+}
+
+
+def measure(scene: Scene, name: str) -> Quantity:
+    unit, read = MEASURES[name]
+    return Quantity(float(read(scene)), unit)

@@ -1,0 +1,55 @@
+"""Lessons as HTML. The projector and the hand-out show one page, live or with every step in it."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from wallwave.lab.lesson import Lesson, Position, spell_position
+from wallwave.lab.panels import panel_html
+
+_FOLDER = Path(__file__).parent
+# No links, images or raw HTML: a stranger's lesson can load and run nothing.
+_MARKDOWN = MarkdownIt("zero").enable(["emphasis", "backticks", "list", "escape"])
+
+
+def asset(name: str) -> Markup:
+    return Markup((_FOLDER / "static" / name).read_text(encoding="utf-8"))
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    loader = jinja2.FileSystemLoader(_FOLDER / "templates")
+    templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
+    templates.filters["markdown"] = lambda text: Markup(_MARKDOWN.render(text))
+    templates.globals["asset"] = asset
+    return templates
+
+
+def render(template: str, **values: Any) -> str:
+    return _templates().get_template(f"{template}.html").render(**values)
+
+
+def frame_html(lesson: Lesson, position: Position) -> Markup:
+    """The part of a lesson's page that follows the sliders."""
+    scene, readouts = lesson.scene(position), lesson.file.readouts
+    panels = []
+    for name in scene.view.show:
+        if name == "readouts":
+            numbers = {label: lesson.number(used, position) for label, used in readouts.items()}
+            panels.append(Markup(render("readouts", numbers=numbers)))
+        else:
+            with lesson.blaming("view", "show"):
+                panels.append(panel_html(scene, name))
+    return Markup(render("frame", note=scene.view.note, panels=panels))
+
+
+def lesson_page(lesson: Lesson, number: int, links: Mapping[int, str], *, live: bool) -> str:
+    """A hand-out holds every frame and no answer. A live page fetches frames, and can answer."""
+    positions = [lesson.start] if live else lesson.positions
+    frames = {spell_position(position): frame_html(lesson, position) for position in positions}
+    return render("lesson", lesson=lesson, number=number, links=links, live=live, frames=frames)

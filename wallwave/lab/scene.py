@@ -1,0 +1,124 @@
+"""A scenario seen from one spot: what every panel draws and every number is measured on."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import Field
+
+from simulator.errors import InputError, suggest
+from simulator.explanation import Link
+from simulator.scans import Scans
+from simulator.scenario.fields import FloorNumber, Name, Point, Section
+from simulator.scenario.schema import Scenario
+from simulator.simulation import Simulation
+from wallwave.experiments import probing
+from wallwave.lab.limits import MAX_READINGS
+from wallwave.plot.drawing import ap_number
+
+if TYPE_CHECKING:
+    from wallwave.experiments.result import Result
+
+
+class View(Section):
+    """Where to stand and what to look at."""
+
+    show: Annotated[tuple[Name, ...], Field(max_length=4)] = ()
+    """Panels, by name."""
+    note: str = ""
+    """A line above them."""
+    at: Point | None = None
+    """The spot; by default the middle of the floor."""
+    floor: FloorNumber = 0
+    ap: Name | None = None
+    """By default the strongest at the spot."""
+    method: Name | None = None
+    """One of the scenario's methods; by default the last."""
+    average: Annotated[int, Field(ge=1, le=100)] = 1
+    """How many scans make one reading."""
+    apart_m: Annotated[float, Field(ge=0, le=1000)] = 1.0
+    """Between two places whose shadowing is compared."""
+    error_scale_m: Annotated[float, Field(gt=0)] | None = None
+    """Holds the scale of errors still while a slider moves."""
+
+    def spot_in(self, sim: Simulation) -> Point:
+        middle = sim.building.floor(self.floor, ("view", "floor")).area.representative_point()
+        return self.at or (round(middle.x, 1), round(middle.y, 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    scenario: Scenario
+    view: View
+
+    @cached_property
+    def sim(self) -> Simulation:
+        return Simulation(self.scenario)
+
+    @cached_property
+    def at(self) -> Point:
+        return self.view.spot_in(self.sim)
+
+    @cached_property
+    def links(self) -> list[Link]:
+        return self.sim.explain(self.at, self.view.floor)
+
+    @cached_property
+    def ap(self) -> int:
+        return ap_number(self.sim.world(), self.view.ap or self.links[0].ap)
+
+    @property
+    def link(self) -> Link:
+        if found := [link for link in self.links if link.ap == self.sim.ap_names[self.ap]]:
+            return found[0]
+        raise InputError(f"{self.view.ap} is added after the survey; choose another AP")
+
+    @cached_property
+    def scans(self) -> Scans:
+        """Readings taken standing at the spot."""
+        return probing.standing_still(self.sim, self.at, self.view.floor, average=self.view.average)
+
+    @cached_property
+    def result(self) -> "Result":
+        return _scored(_Trial(self.scenario.model_dump_json(), self.view.average, self.sim))
+
+    @property
+    def method(self) -> str:
+        """The label of a method that has been scored."""
+        attempts = self.result.attempts
+        label = self.view.method or list(attempts)[-1]
+        if label not in attempts:
+            raise InputError(f"the scenario has no method '{label}'; {suggest(label, attempts)}")
+        if attempts[label].error:
+            raise InputError(f"{label} failed: {attempts[label].error}")
+        return label
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """A key under which to keep a result, since moving the spot does not change it."""
+
+    scenario_json: str
+    average: int
+    sim: Simulation = field(compare=False)
+
+
+@lru_cache(maxsize=4)
+def _scored(trial: _Trial) -> "Result":
+    # These load scikit-learn, which the first map need not wait for.
+    from wallwave.experiments.methods import contenders
+    from wallwave.experiments.running import evaluate, heard_survey, run
+
+    sim = trial.sim
+    if trial.average > 1:
+        sim = Simulation(sim.scenario.with_overrides({"test.scans": trial.average}))
+    sim.check_size("survey", MAX_READINGS)
+    sim.check_size("test", MAX_READINGS)
+    if trial.average == 1:
+        return run(sim, optimum=False)
+    test = probing.averaged(sim.test(), trial.average)
+    places_m = dict(zip(sim.ap_names, sim.ap_positions, strict=True))
+    methods = contenders(None, sim.scenario)
+    return replace(
+        evaluate(heard_survey(sim), test, methods, ap_positions=places_m), simulation=sim
+    )
