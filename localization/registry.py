@@ -56,6 +56,7 @@ _KPCA_APC_ML_PAPER = {
 }
 
 METHODS = {
+    "auto": Method("auto.localizer.Auto", "Self-tuning Bayes on a kriged map, with a radius"),
     "knn": Method(_KNN, "Mean position of the k nearest survey scans"),
     "wknn": Method(_KNN, "The k nearest RP means, weighted by 1 / distance", _WKNN),
     "fcm-rdfl": Method(_RDFL, "FCM subareas, AP selection, FTM and cosine matching"),
@@ -78,7 +79,7 @@ METHODS = {
         "methods.ranging.Multilateration", "Least-squares ranging to known APs"
     ),
 }
-DEFAULT_METHODS = ("wknn", "fcm-rdfl", "kpca-apc-ml")
+DEFAULT_METHODS = ("wknn", "fcm-rdfl", "kpca-apc-ml", "auto")
 
 
 def localizer(name: str, /, **params: Any) -> "Localizer":

@@ -1,0 +1,60 @@
+"""Checking the posterior's radius against survey scans whose position was held out of the map."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from localization.auto.fields import Covariances, Fields
+from localization.auto.grid import Grid
+from localization.auto.posterior import find_posterior
+from localization.auto.residuals import Dependence
+from localization.auto.signal_map import SignalMap
+from localization.auto.survey import Survey
+from localization.base import Floats, Ints
+
+_COVERAGE = 0.9
+_FOLDS = 5
+_MOST_SCANS = 400
+_ENOUGH_RPS = 120
+_DOUBT_RPS = 10
+"""With this many RPs held out, the check and the model's own radius count equally."""
+
+
+@dataclass(frozen=True)
+class Fold:
+    """RPs to leave out of the map, and some of the scans taken there."""
+
+    rps: Ints
+    rss: Floats
+    points: Floats
+
+
+def draw_folds(rss: Floats, points: Floats, rp_of_scan: Ints) -> list[Fold]:
+    """As many fifths of the RPs as it takes to hold out enough; none from a tiny survey."""
+    rng = np.random.default_rng(0)
+    n_rps = rp_of_scan.max() + 1
+    size = min(n_rps // _FOLDS, _MOST_SCANS)
+    count = min(_FOLDS, -(-_ENOUGH_RPS // size)) if size else 0
+    folds = []
+    for rps in rng.choice(n_rps, (count, size), replace=False):
+        scans = rng.permutation(np.flatnonzero(np.isin(rp_of_scan, rps)))[: _MOST_SCANS // count]
+        folds.append(Fold(rps, rss[scans], points[scans]))
+    return folds
+
+
+def radius_factor(
+    folds: list[Fold], survey: Survey, grid: Grid, covariances: Covariances, dependence: Dependence
+) -> float:
+    """What the posterior's 90 % radius must be multiplied by to hold 90 % of the held-out scans."""
+    ratios = []
+    for fold in folds:
+        kept = survey.only(np.isin(np.arange(len(survey.rps)), fold.rps, invert=True))
+        signal_map = SignalMap(Fields(kept, grid, covariances), dependence)
+        for scan_dbm, point in zip(fold.rss, fold.points, strict=True):
+            posterior = find_posterior(signal_map, grid, scan_dbm)
+            fix = posterior.median()
+            ratios.append(np.linalg.norm(fix - point) / posterior.radius_m(fix, _COVERAGE))
+    if not ratios:
+        return 1.0
+    held_out = sum(len(fold.rps) for fold in folds)
+    return float(np.quantile(ratios, _COVERAGE) ** (held_out / (held_out + _DOUBT_RPS)))

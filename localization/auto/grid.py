@@ -1,0 +1,108 @@
+"""The places where a phone may be: square cells around the survey, in blocks of neighbours."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+from scipy.special import log_expit
+
+from localization.base import Floats, Ints
+from localization.levels import find_levels
+from localization.radio_map import reference_points
+
+BLOCK_CELLS = 256
+
+_FEWEST_CELLS = 1500
+_MOST_CELLS = 30_000
+_MOST_CELLS_PER_RP = 4
+"""Raises `_MOST_CELLS` for a large survey."""
+_LEAST_SPACING_M = 1.0
+_THICKEST_LEVEL_M = 1.5
+_REACH = 1.5
+"""How far from an RP the cells go, in units of the spacing there."""
+_DENSITY_POWER = 0.7
+"""People go where the survey went, but less exclusively."""
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Cells by (block, cell). A level's last block is padded with cells of prior 0."""
+
+    points: Floats
+    log_prior: Floats
+    step_m: float
+    spacing_m: float
+    """The survey's typical distance between RPs."""
+
+
+def build_grid(rps: Floats, cells_per_spacing: int) -> Grid:
+    """A grid finer than the survey, on each level of these distinct (n, 3) positions."""
+    levels = _split_levels(rps)
+    nearest_m, third_m = np.vstack([_gaps_m(level) for level in levels]).T
+    spacing_m = max(float(np.median(third_m)), _LEAST_SPACING_M)
+    regularity = float(np.mean(nearest_m > 0.9 * third_m))
+
+    def cover(step_m: float) -> list[Floats]:
+        return [_cover(level, max(spacing_m, step_m), step_m, regularity) for level in levels]
+
+    n_coarse = sum(map(len, cover(spacing_m)))
+    most_cells = max(_MOST_CELLS, _MOST_CELLS_PER_RP * len(rps))
+    n_cells = np.clip(n_coarse * cells_per_spacing**2, _FEWEST_CELLS, most_cells)
+    step_m = spacing_m * float(np.sqrt(n_coarse / n_cells))
+    cells = np.array([block for level in cover(step_m) for block in _blocks(level)])
+    return Grid(cells[..., :3].copy(), cells[..., 3].copy(), step_m, spacing_m)
+
+
+def _split_levels(rps: Floats) -> list[Floats]:
+    """Scans taken on stairs chain floors into one level, so a thick level is sliced."""
+    slices = []
+    level_of_rp = find_levels(rps)
+    for number in np.unique(level_of_rp):
+        level = rps[level_of_rp == number]
+        slice_of_rp = (level[:, 2] - level[:, 2].min()) // _THICKEST_LEVEL_M
+        slices += [level[slice_of_rp == index] for index in np.unique(slice_of_rp)]
+    return slices
+
+
+def _gaps_m(rps: Floats) -> Floats:
+    """From each RP to its nearest and third nearest. On a square grid, both are the spacing."""
+    return KDTree(rps[:, :2]).query(rps[:, :2], np.minimum([2, 4], len(rps)))[0]
+
+
+def _cover(rps: Floats, spacing_m: float, step_m: float, regularity: float) -> Floats:
+    """Rows of x, y, z and log prior for the cells within reach of one level's RPs."""
+    gaps_m = _gaps_m(rps)[:, 1].clip(spacing_m, 3 * spacing_m)
+    xy = _lattice_near(rps[:, :2], _REACH * gaps_m.max(), step_m)
+    distances_m, near = KDTree(rps[:, :2]).query(xy, range(1, min(12, len(rps)) + 1))
+    away = distances_m / gaps_m[near]
+    inside = away.min(axis=1) < _REACH
+    # Gaussians with an SD of half a spacing: they sum to 1 within a grid, and 1/2 at its edge.
+    bells = np.exp(-2 * away[inside] ** 2) * 2 / np.pi
+    log_prior = _DENSITY_POWER * np.log((bells / gaps_m[near[inside]] ** 2).sum(axis=1))
+    # A regular survey fills its area, so its edge is the area's; a haphazard one says less.
+    log_prior += log_expit(8 * regularity * np.log(bells.sum(axis=1) / 0.4))
+    return np.column_stack([xy[inside], np.full(len(bells), np.median(rps[:, 2])), log_prior])
+
+
+def _lattice_near(xy: Floats, reach_m: float, step_m: float) -> Floats:
+    """Lattice points, among them all within reach. The ground between far sites costs nothing."""
+    side = int(np.ceil(reach_m / step_m))
+    squares = reference_points(np.floor(xy / (side * step_m)))[0]
+    squares = reference_points((squares[:, None] + _square(3) - 1).reshape(-1, 2))[0]
+    return (side * squares[:, None] + _square(side)).reshape(-1, 2) * step_m
+
+
+def _square(side: int) -> Ints:
+    return np.indices((side, side)).reshape(2, -1).T
+
+
+def _blocks(cells: Floats) -> list[Floats]:
+    """Cut across the longer side until each part is one block."""
+    n_blocks = -(-len(cells) // BLOCK_CELLS)
+    if n_blocks > 1:
+        along = cells[:, np.ptp(cells[:, :2], axis=0).argmax()]
+        parts = np.split(cells[along.argsort(kind="stable")], [n_blocks // 2 * BLOCK_CELLS])
+        return [block for part in parts for block in _blocks(part)]
+    block = np.resize(cells, (BLOCK_CELLS, 4))
+    block[len(cells) :, 3] = -np.inf
+    return [block]

@@ -1,0 +1,106 @@
+"""The `auto` estimator."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from threadpoolctl import threadpool_limits
+
+from localization.auto.calibration import draw_folds, radius_factor
+from localization.auto.fields import Fields
+from localization.auto.grid import build_grid
+from localization.auto.posterior import Posterior, find_posterior
+from localization.auto.residuals import study_residuals
+from localization.auto.signal_map import SignalMap
+from localization.auto.survey import summarise
+from localization.base import Diagnostics, Floats, Localizer, estimator
+from localization.parameters import Count
+from localization.radio_map import reference_points, survey_scale
+
+_NEGLIGIBLE_OFFSET_DB2 = 0.5
+
+
+@estimator
+class Auto(Localizer):
+    """Bayesian localization on a kriged radio map, tuned from the survey alone."""
+
+    cells_per_spacing: Count = 3
+    """How much finer than the survey the grid is. Very small and large areas override it."""
+
+    def predict_radius(self, rss: ArrayLike, coverage: float = 0.9) -> Floats:
+        """For each scan, the distance in metres from its fix that holds the truth this often.
+
+        The first call checks the radius on held-out RPs, which takes about as long as `fit`.
+        """
+        if not 0 < coverage < 1:
+            raise ValueError(f"coverage cannot be {coverage!r}; give a share, such as 0.9")
+        scans, _ = self._test_scans(rss)
+        if self._radius_factor is None:
+            with threadpool_limits(1, "blas"):
+                self._radius_factor = radius_factor(
+                    self._folds, self.survey_, self.grid_, self.covariances_, self.dependence_
+                )
+        radii_m = np.empty(len(scans))
+        for row, scan in enumerate(scans):
+            posterior = self._posterior(scan)
+            radii_m[row] = posterior.radius_m(self._fix(scan, posterior), coverage)
+        return self._radius_factor * radii_m
+
+    def posterior(self, scan: ArrayLike) -> tuple[Floats, Floats]:
+        """Where one scan may have been taken: (cells, 2 or 3) metres, and their probabilities.
+
+        Cells are squares of side `grid_.step_m`. Those of negligible probability are left out.
+        """
+        scans, _ = self._test_scans(np.atleast_2d(scan))
+        if len(scans) != 1:
+            raise ValueError(f"posterior takes one scan, not {len(scans)}")
+        found = self._posterior(scans[0])
+        return self.centre_ + self._from_grid(found.points), found.probabilities
+
+    def _fit(self, rss: Floats, positions: Floats) -> None:
+        self.aps_ = survey_scale(rss).aps
+        rss = rss.take(self.aps_, axis=1)
+        # Rounding from a corner makes ties between distances fall alike at any origin.
+        self._corner = positions.min(axis=0)
+        points = _in_three_dimensions((positions - self._corner).round(4))
+        self.grid_ = build_grid(reference_points(points)[0], self.cells_per_spacing)
+        # Scans within half a cell are one RP, which bounds the number of RPs in a block.
+        _, rp_of_scan = reference_points(np.rint(2 * points / self.grid_.step_m))
+        self._folds = draw_folds(rss, points, rp_of_scan)
+        self._radius_factor: float | None = None
+        # The matrices are small, and threads only slow them down.
+        with threadpool_limits(1, "blas"):
+            fields = Fields(summarise(rss, points, rp_of_scan), self.grid_)
+            offsets_db, self.dependence_ = study_residuals(fields, rss, rp_of_scan)
+            if self.dependence_.offset_db2 > _NEGLIGIBLE_OFFSET_DB2:
+                rss -= offsets_db[:, None]
+                fields = Fields(summarise(rss, points, rp_of_scan), self.grid_)
+            self._map = SignalMap(fields, self.dependence_)
+        self.survey_, self.covariances_ = fields.survey, fields.covariances
+
+    def _predict(self, rss: Floats) -> Floats:
+        return self._from_grid(np.array([self._fix(scan, self._posterior(scan)) for scan in rss]))
+
+    def _diagnostics(self, rss: Floats, positions: Floats) -> Diagnostics:
+        shadowing, heard = self.covariances_.shadowing, self.survey_.hits.sum(axis=0)
+        return {
+            "cell_m": self.grid_.step_m,
+            "shadowing_sd_db": float(np.sqrt(shadowing.variance)),
+            "decorrelation_m": float(shadowing.length_m),
+            "survey_offset_sd_db": float(np.sqrt(self.dependence_.offset_db2)),
+            "mean_ap_weight": float(np.average(self.dependence_.signal_weights, weights=heard)),
+        }
+
+    def _posterior(self, scan: Floats) -> Posterior:
+        return find_posterior(self._map, self.grid_, scan[self.aps_])
+
+    def _fix(self, scan: Floats, posterior: Posterior) -> Floats:
+        """On the grid. A scan that hears none of the survey's APs gets its centre."""
+        if np.isnan(scan[self.aps_]).all():
+            return _in_three_dimensions(-self._corner[None])[0]
+        return posterior.median()
+
+    def _from_grid(self, points: Floats) -> Floats:
+        return self._corner + points[:, : len(self._corner)]
+
+
+def _in_three_dimensions(points: Floats) -> Floats:
+    return np.column_stack([points, np.zeros((len(points), 3 - points.shape[1]))])

@@ -1,0 +1,58 @@
+"""The trend of an AP's signal: a log-distance law about the site that fits its readings best."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from localization.base import Floats
+
+_USUAL_SLOPES = np.array([2.5, 1.0])
+"""The path-loss exponent, and the loss to other floors in dB per metre of height."""
+_SCATTER_DB = 6.0
+_SITE_SD_M = 10.0
+"""How far an AP tends to be from the place where it was strongest."""
+_OVERHEAD_M = 2.5
+_SEARCH_M = (12.0, 4.0, 1.3)
+_TRIAL_SITES = np.mgrid[-1:1:7j, -1:1:7j, 0:1].reshape(3, -1).T
+_MOST_READINGS = 400
+
+
+@dataclass(frozen=True)
+class PathLoss:
+    """The site need not be where the AP is: it only has to explain the readings."""
+
+    site: Floats
+    slopes: Floats
+    intercept_dbm: float
+
+    def __call__(self, points: Floats) -> Floats:
+        return self.intercept_dbm + self.slopes @ _terms(self.site[None], points)[0]
+
+
+def fit_path_loss(points: Floats, dbm: Floats) -> PathLoss:
+    """Ridge regression at each of a narrowing grid of sites. One reading is enough."""
+    site = peak = points[dbm.argmax()]
+    stride = -(-len(dbm) // _MOST_READINGS)
+    points, dbm = points[::stride], dbm[::stride]
+    # Neighbouring readings share their shadowing, so many count for little more than 30.
+    stiffness = _SCATTER_DB**2 * max(1, len(dbm) / 30)
+    for search_m in _SEARCH_M:
+        sites = site + search_m * _TRIAL_SITES
+        terms = _terms(sites, points)
+        centred = terms - terms.mean(axis=2, keepdims=True)
+        surprise_db = dbm - dbm.mean() - _USUAL_SLOPES @ centred
+        pull = centred @ surprise_db[..., None]
+        change = np.linalg.solve(centred @ centred.mT + stiffness * np.eye(2), pull)
+        costs = (surprise_db**2).sum(axis=1) - (change * pull).sum(axis=(1, 2))
+        costs += stiffness * ((sites - peak) ** 2).sum(axis=1) / _SITE_SD_M**2
+        best = costs.argmin()
+        site = sites[best]
+    slopes = np.maximum(_USUAL_SLOPES + change[best, :, 0], 0)
+    return PathLoss(site, slopes, float(dbm.mean() - slopes @ terms[best].mean(axis=1)))
+
+
+def _terms(sites: Floats, points: Floats) -> Floats:
+    """(sites, 2, points): what each slope multiplies."""
+    spreading_db = 5 * np.log10(cdist(sites, points, "sqeuclidean") + _OVERHEAD_M**2)
+    return -np.stack([spreading_db, abs(sites[:, 2:] - points[:, 2])], axis=1)
