@@ -18,10 +18,9 @@ def run():
     for (claim, arm, against, metric, condition), rows in checks:
         held = " ".join(rows.site[rows.outcome == "holds"]) or "none"
         contradicted = (rows.outcome == "contradicted").sum()
-        yield Row(
-            f"{claim} {arm} / {against or '-'}, {metric}, {condition}",
-            f"median {rows.estimate.median():+.2f}; contradicted on {contradicted}; holds on {held}",
-        )
+        found = f"median {rows.estimate.median():+.2f}; contradicted on {contradicted}"
+        name = f"{claim} {arm} / {against or '-'}, {metric}, {condition}"
+        yield Row(name, f"{found}; holds on {held}")
 
 
 def _time_saved():

@@ -47,7 +47,7 @@ def claims(
     from wallwave.experiments.claims import rerun
     from wallwave.report.claims_report import survey_tables, verdict_table
 
-    surveys = {}
+    surveys: dict[str, Any] = {}
     for train, held_out in itertools.zip_longest(survey, test):
         name = train.name.partition(".")[0]
         name += f" #{len(surveys) + 1}" if name in surveys else ""

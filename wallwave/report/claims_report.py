@@ -18,8 +18,8 @@ from wallwave.plot import style
 from wallwave.report.page import Picture, Section, write_page
 from wallwave.report.table import Table
 
-_MARKS = {"holds": "✓", "contradicted": "✗", "unclear": "?"}
-_KEY = "✓ holds, ✗ is contradicted, ? is unclear: the 95 % interval straddles the claim's limit."
+_MARKS = {"holds": "Y", "contradicted": "N", "unclear": "?"}
+_KEY = "Y holds, N is contradicted, ? is unclear: the 95 % interval straddles the claim's limit."
 _METRICS = {
     "mean_m": ("", 1, "{:.2f}", " m"),
     "within_2m": (", within 2 m", 100, "{:.0f}", " %"),
@@ -45,18 +45,20 @@ def verdict_table(result: ClaimsResult) -> Table:
     for claim in result.claims:
         by_condition = zip(*map(result.on_replica, claim.checks), strict=True)
         marks = ["".join(_MARKS[f.outcome] for f in findings) for findings in by_condition]
-        rows.append([claim.name, claim.statement, *marks, result.verdicts[claim.name]])
-    headers = ["", "claim", *(c.name.replace(" ", "\n", 1) for c in CONDITIONS), "verdict"]
+        rows.append([claim.name, claim.statement, result.verdicts[claim.name], *marks])
+    headers = ["", "claim", "verdict", *("\n".join(c.name.rsplit(" ", 1)) for c in CONDITIONS)]
     caption = f"On the replicas, {result.trials} trials. One mark for each check: {_KEY}"
     return Table(headers, rows, caption, tuple(range(len(headers))))
 
 
-def replica_table(result: ClaimsResult, claim: Claim) -> Table:
+def _replica_table(result: ClaimsResult, claim: Claim) -> Table:
     rows = []
     for check in claim.checks:
         findings = result.on_replica(check)
-        rows.append([_title(check), check.paper, _means(findings[0]), *map(_cell, findings)])
-    return Table(["check", "paper", "replica", *(c.name for c in CONDITIONS)], rows)
+        figures = [check.paper, _means(findings[0]), *map(_cell, findings)]
+        rows.append([_title(check), *figures, result.verdict(check)])
+    headers = ["check", "paper", "replica", *(c.name for c in CONDITIONS), "verdict"]
+    return Table(headers, rows, text_columns=(0, len(headers) - 1))
 
 
 def survey_tables(result: ClaimsResult, claims: Sequence[Claim]) -> list[Table]:
@@ -127,7 +129,7 @@ def _section(result: ClaimsResult, claim: Claim) -> Section:
     return Section(
         claim.name,
         [f"{claim.statement}. Verdict: {result.verdicts[claim.name]}."],
-        [replica_table(result, claim), *survey_tables(result, [claim])],
+        [_replica_table(result, claim), *survey_tables(result, [claim])],
         [picture] if compared else [],
         _troubles(result, claim),
     )

@@ -12,12 +12,12 @@ from wallwave.experiments.claims.rules import (
     Condition,
 )
 
-AS_PUBLISHED = Condition("as published", "all is as published")
+AS_PUBLISHED = Condition("as published", "nothing is changed")
 DEFAULT_CONSTANTS = Condition("default constants", "the constants are the defaults", printed=False)
 CONDITIONS = (
     AS_PUBLISHED,
     Condition("6 dB noise", "scans are noisy", {"receiver.noise_db": 6}),
-    Condition("phones differ", "phones differ", {"changes.device": {"offset_sd_db": 6}}),
+    Condition("phones differ", "phones differ", {"changes.device.offset_sd_db": 6}),
     DEFAULT_CONSTANTS,
 )
 
