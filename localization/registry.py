@@ -56,11 +56,11 @@ _KPCA_APC_ML_PAPER = {
 }
 
 METHODS = {
-    "auto": Method("auto.localizer.Auto", "Self-tuning Bayes on a kriged map, with a radius"),
     "knn": Method(_KNN, "Mean position of the k nearest survey scans"),
     "wknn": Method(_KNN, "The k nearest RP means, weighted by 1 / distance", _WKNN),
     "fcm-rdfl": Method(_RDFL, "FCM subareas, AP selection, FTM and cosine matching"),
     "kpca-apc-ml": Method(_ML, "Stable APs, kernel PCA, APC clusters and maximum likelihood"),
+    "auto": Method("auto.localizer.Auto", "Self-tuning Bayes on a kriged map, with a radius"),
     "fcm-rdfl-paper": Method(_RDFL, "fcm-rdfl with the printed constants", _FCM_RDFL_PAPER),
     "kpca-apc-ml-paper": Method(_ML, "kpca-apc-ml with the printed constants", _KPCA_APC_ML_PAPER),
     "rdfl": Method(_RDFL, "Cosine matching of FTM fingerprints over all RPs", _RDFL_ALONE),
