@@ -26,6 +26,7 @@ _HOMES = {
     "sweep": "wallwave.experiments.sweeps.sweeping",
     "simulate": "wallwave.simulating",
     "calibrate": "wallwave.experiments.calibration.calibrating",
+    "place": "wallwave.experiments.placement.placing",
     "import_plan": "wallwave.importing.plans",
     "localizer": "localization.registry",
     "CollapseWarning": "localization.base",

@@ -29,7 +29,7 @@ def lay_out(layout: Layout, building: Building, draws: Draws) -> tuple[AccessPoi
         xy[floor == number] = _on_floor(
             layout.layout, building.floors[number], keys[floor == number]
         )
-    return _access_points(layout, names, xy, floor)
+    return access_points_at(layout, names, xy, floor)
 
 
 def place_neighbours(
@@ -44,10 +44,10 @@ def place_neighbours(
         shapely.buffer(hull, neighbours.distance_m * (1 + way_out) / 2)
     )
     xy = shapely.get_coordinates(shapely.line_interpolate_point(rings, way_round, normalized=True))
-    return _access_points(neighbours, names, xy, (way_up * len(building.floors)).astype(np.int64))
+    return access_points_at(neighbours, names, xy, (way_up * len(building.floors)).astype(np.int64))
 
 
-def _access_points(
+def access_points_at(
     radio: Radio, names: list[str], xy: NDArray[np.float64], floor: NDArray[np.int64]
 ) -> tuple[AccessPoint, ...]:
     settings = radio.model_dump(include=set(Radio.model_fields), exclude_none=True)

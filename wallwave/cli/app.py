@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import wallwave
-from wallwave.cli import calibrating, claims, importing, lab, scenarios, scoring, sweeps
+from wallwave.cli import calibrating, claims, importing, lab, placing, scenarios, scoring, sweeps
 
 app = typer.Typer(
     add_completion=False,
@@ -44,4 +44,5 @@ app.command("claims")(claims.claims)
 app.command("lab")(lab.lab)
 app.command("import")(importing.import_plan)
 app.command("calibrate")(calibrating.calibrate)
+app.command("place")(placing.place)
 app.command("schema")(scenarios.schema)

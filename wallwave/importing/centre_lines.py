@@ -79,7 +79,7 @@ def _course(wall: _Stretch, start_m: Floats, end_m: Floats) -> list[Floats]:
 def _joined_up(courses: list[tuple[list[Floats], _Stretch]]) -> list[CentreLine]:
     """The courses as few straight lines: a knot that is no corner and no junction goes."""
     numbers: dict[tuple[float, ...], int] = {}
-    radius_m = {}
+    radius_m: dict[frozenset[int], float] = {}
     for course_m, wall in courses:
         run = [numbers.setdefault(tuple(point_m), len(numbers)) for point_m in course_m]
         radius_m |= {frozenset(pair): wall.radius_m for pair in itertools.pairwise(run)}

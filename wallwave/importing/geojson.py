@@ -28,20 +28,19 @@ def read_geojson(path: Path) -> Drawing:
     if not isinstance(document, dict) or "type" not in document:
         raise InputError(f"{path} is not GeoJSON: it has no FeatureCollection")
     features = document.get("features", [document])
-    shapes, levels = [], {}
+    shapes: list[Shape] = []
+    levels: list[str | None] = []
     for number, feature in enumerate(features if isinstance(features, list) else [features], 1):
         try:
             properties = _properties(feature)
             level = next((properties[key] for key in _LEVEL_KEYS if key in properties), None)
             for part in _parts(feature.get("geometry", feature)):
-                levels[len(shapes)] = level
+                levels.append(level)
                 shapes.append(Shape(_layer(properties), part))
         except (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError):
             problem = "its geometry is not a GeoJSON line or polygon of finite numbers"
             raise InputError(f"{path}, feature {number}: {problem}; correct or delete it") from None
-    return Drawing(
-        str(path), _on_levels(shapes, list(levels.values()), path), crs=_crs(document, shapes)
-    )
+    return Drawing(str(path), _on_levels(shapes, levels, path), crs=_crs(document, shapes))
 
 
 def _properties(feature: dict[str, Any]) -> dict[str, str]:

@@ -70,8 +70,10 @@ def import_plan(
 
     levels = levels if len(paths) == 1 else list(map(float, range(len(floors))))
     sources = ", ".join(path.name for path in paths)
+    # Floors are often files named alike: "east-wing-0", "east-wing-1".
+    stem = os.path.commonprefix([path.name.partition(".")[0] for path in paths]).strip("-_ ")
     data = {
-        "name": "".join(filter(str.isprintable, paths[0].name.partition(".")[0]))[:200] or "plan",
+        "name": "".join(filter(str.isprintable, stem))[:200] or "plan",
         "description": f"Imported from {sources[:2000]}; {placed[0].description}.",
         "building": {"floors": floors},
         "access_points": _access_points(aps, placed[0], levels, floors, notes),
@@ -166,7 +168,8 @@ def _floor(
         notes.append(f"{source}: left out {tracing.specks} free-standing column(s) and mark(s)")
     border = outline.outline_keys(outline.drawn_area(borders))
     border = border or outline.outline_keys(outline.enclosed_area(tracing.ends_m))
-    return {"outline": border, "walls": tracing.walls, "doors": tracing.doors}
+    walls = sorted(tracing.walls, key=lambda wall: wall["from"])
+    return {"outline": border, "walls": walls, "doors": tracing.doors}
 
 
 def _access_points(

@@ -48,10 +48,10 @@ def preview_figure(sim: Simulation, drawn_m: Sequence[Floats], underlay: Underla
     """Up to six floors, at one scale and large enough to find a doorway in."""
     floors = floors_shown(range(min(len(drawn_m), len(sim.building.floors))))
     corners_m = np.vstack(
-        [drawing.floor_corners_m(plan) for plan in sim.building.floors]
-        + [sim.ap_positions[: sim.own_ap_count, :2]]
-        + ([underlay.corners_m] if underlay else [])
+        [*map(drawing.floor_corners_m, sim.building.floors), sim.ap_positions[:, :2]]
     )
+    if underlay:
+        corners_m = np.vstack([corners_m, underlay.corners_m])
     size_m = np.ptp(corners_m, axis=0)
     columns = min(len(floors), 1 if size_m[0] > 2 * size_m[1] else 2)
     rows = -(-len(floors) // columns)

@@ -100,7 +100,7 @@ def _coordinates(table: Table, choices: tuple[tuple[str, ...], ...]) -> tuple[Fl
         raise table.error(f"the first row must name the columns {wanted}")
     columns, unit = found
     values = np.column_stack([table.finite_numbers(column) for column in columns])
-    table.refuse_any((np.abs(values) > 1e12).any(axis=1), "a coordinate is absurdly large")
+    table.refuse_any(np.abs(values).max(axis=1) > 1e12, "a coordinate is absurdly large")
     return values, UNITS_M.get(unit)
 
 

@@ -76,7 +76,8 @@ class Tracing:
                 host = finish
             hosts.append((first, last, host))
         for first, last, finish in _joined(hosts):
-            self.walls.append({"from": at(first), "to": at(last)} | finish.keys)
+            ends = sorted([at(first), at(last)])
+            self.walls.append({"from": ends[0], "to": ends[1]} | finish.keys)
 
 
 def trace(strokes: Sequence[Stroke], thickest_m: float) -> Tracing:
@@ -138,7 +139,7 @@ class _Ink:
         if not pieces:
             return [(0, 1, self.finishes[self.tree.nearest(path.centroid)])]
         joints = [0, *((a[1] + b[0]) / 2 for a, b in itertools.pairwise(pieces)), 1]
-        return _joined([(*joints[n : n + 2], piece[2]) for n, piece in enumerate(pieces)])
+        return _joined([(joints[n], joints[n + 1], piece[2]) for n, piece in enumerate(pieces)])
 
 
 def _joined(pieces: list[tuple[float, float, Finish]]) -> list[tuple[float, float, Finish]]:

@@ -6,6 +6,7 @@ Without `ax`, each makes a new pyplot figure.
 from wallwave.plot.calibration import held_out, measured_signal
 from wallwave.plot.links import link_budget, profile
 from wallwave.plot.maps import coverage, plan, term
+from wallwave.plot.placement import placement_curve, placement_map
 from wallwave.plot.results import cdf, error_map, partition, posterior, radius
 from wallwave.plot.sweeps import curves, differences, heat_map
 
@@ -20,6 +21,8 @@ __all__ = [
     "link_budget",
     "measured_signal",
     "partition",
+    "placement_curve",
+    "placement_map",
     "plan",
     "posterior",
     "profile",

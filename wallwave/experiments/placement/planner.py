@@ -1,0 +1,166 @@
+"""One building's layouts: searched for, chosen between and confirmed, for any count of APs."""
+
+import itertools
+import statistics
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple, cast
+
+import numpy as np
+
+from simulator.building.layouts import lay_out
+from simulator.draws import Draws
+from simulator.errors import InputError, suggest
+from simulator.scenario.radio import AccessPoint, Layout, Radio
+from simulator.simulation import Simulation
+from wallwave.experiments.methods import Contender
+from wallwave.experiments.placement.confirming import Record, confirm
+from wallwave.experiments.placement.search import Coverage, Search
+from wallwave.experiments.placement.sites import Area, Floats, Sites, matches, mounted, places_of
+from wallwave.experiments.placement.surrogate import SEARCH_TRIAL, Surrogate
+from wallwave.scenario_files import Scenario
+
+Progress = Callable[[int, int], None]
+
+_CLEAR_LEAD = 0.02
+"""A finalist must beat the surrogate's favourite by this share, or by more than chance."""
+
+
+class Request(NamedTuple):
+    """The arguments of `place`, checked."""
+
+    keep: Sequence[str]
+    allow: Sequence[Area]
+    avoid: Sequence[Area]
+    coverage: Coverage | None
+    method: Contender
+    trials: int
+    effort: float
+    progress: Progress
+
+
+class Proposal(NamedTuple):
+    layout: Floats
+    """The APs that are not kept."""
+    record: Record
+    thorough: bool
+
+
+class Planner:
+    """Counts include the kept APs. Records are of trials 0, 1 ..., which no choice has seen."""
+
+    def __init__(self, sim: Simulation, request: Request) -> None:
+        self._method, self._trials = request.method, range(request.trials)
+        self._progress = request.progress
+        self._scenario, self._building = _pinned(sim), sim.building
+        self._own = sim.access_points[: sim.own_ap_count]
+        self.kept = _kept(self._own, request.keep)
+        self.coverage = request.coverage
+        self.proposals: dict[int, Proposal] = {}
+        self._radio = _typical_radio(self._own)
+        self._taken = {name.casefold() for name in sim.ap_names[sim.own_ap_count :]}
+        self._taken |= {ap.name.casefold() for ap in self.kept}
+        self.sites = Sites.within(sim.building, request.allow, request.avoid)
+        surrogate = Surrogate(self._scenario, self._radio)
+        kept_dbm, neighbours_dbm = map(surrogate.signals_of, (self.kept, surrogate.neighbours))
+        self._search = Search(
+            surrogate, self.sites, kept_dbm, neighbours_dbm, request.coverage, request.effort
+        )
+
+    @property
+    def as_given(self) -> Scenario:
+        return self._scenario.with_overrides({"access_points": self._own})
+
+    def scenario_of(self, layout: Floats) -> Scenario:
+        """New APs are named AP1, AP2 ... in reading order, passing over the names in use."""
+        free = (f"AP{n}" for n in itertools.count(1) if f"ap{n}" not in self._taken)
+        added = mounted(self._radio, list(itertools.islice(free, len(layout))), layout)
+        return self._scenario.with_overrides({"access_points": self.kept + added})
+
+    def propose(self, count: int, *, thorough: bool = False) -> Record:
+        """Find a layout of `count` APs, unless as good a search has been made, and confirm it."""
+        if count not in self.proposals or thorough > self.proposals[count].thorough:
+            layout = self._best(count) if thorough else self._quick(count)
+            layout = layout[np.lexsort(layout.T[[1, 0, 2]])]
+            self.proposals[count] = Proposal(layout, self._tried(layout, self._trials), thorough)
+        return self.proposals[count].record
+
+    def before(self) -> Record:
+        """The scenario's own layout."""
+        scenario = self.as_given
+        return confirm(lambda _: scenario, self._method, self._trials)
+
+    def baseline(self, count: int, kind: Literal["grid", "random"]) -> Record:
+        """The kept APs, and the others on a grid, or at random anew in each trial."""
+        if kind == "grid":
+            return self._tried(self._laid_out(count, kind), self._trials)
+        return confirm(
+            lambda trial: self.scenario_of(self._laid_out(count, kind, trial)),
+            self._method,
+            self._trials,
+        )
+
+    def _tried(self, layout: Floats, trials: range) -> Record:
+        scenario = self.scenario_of(layout)
+        return confirm(lambda _: scenario, self._method, trials)
+
+    def _laid_out(self, count: int, kind: Literal["grid", "random"], trial: int = 0) -> Floats:
+        if count == len(self.kept):
+            return places_of(())
+        wanted = Layout(count=count - len(self.kept), layout=kind)
+        return places_of(lay_out(wanted, self._building, Draws(self._scenario.seed, trial)))
+
+    def _quick(self, count: int) -> Floats:
+        if count in self.proposals:
+            return self.proposals[count].layout
+        fewer = [known for known in self.proposals if 0.7 * count <= known < count]
+        grid = self._laid_out(count, "grid")
+        start = self.proposals[max(fewer)].layout if fewer else grid
+        return self._search.quickly(start[self.sites.allow(start)], len(grid))
+
+    def _best(self, count: int) -> Floats:
+        """The surrogate's favourite, unless the real localizer clearly prefers a rival."""
+        if count == len(self.kept):
+            return places_of(())
+        finalists = self._search.thoroughly(self._quick(count), self._progress)
+        as_given = places_of([ap for ap in self._own if ap not in self.kept])
+        for rival in (self._laid_out(count, "grid"), as_given):
+            if len(rival) == len(finalists[0]) and self.sites.allow(rival).all():
+                finalists.append(rival)
+        trials = range(SEARCH_TRIAL + 1, SEARCH_TRIAL + 1 + len(self._trials))
+        records = [self._tried(layout, trials) for layout in finalists]
+
+        def merit(number: int) -> tuple[bool, float]:
+            gain = records[number].gain_over(records[0])
+            return records[number].covers(self.coverage), max(gain.low, gain.mean - _CLEAR_LEAD)
+
+        return finalists[max(range(len(finalists)), key=merit)]
+
+
+def _pinned(sim: Simulation) -> Scenario:
+    """One building for all trials, in which only shadowing, noise and test points then differ."""
+    changed: dict[str, object] = {"building": sim.plain_scenario().building}
+    if sim.scenario.propagation.shadowing.measured:
+        # Measured APs must be as shadowed as new ones, or comparing the two would be unfair.
+        changed["propagation.shadowing.between"] = "random"
+    return cast(Scenario, sim.scenario.with_overrides(changed))
+
+
+def _kept(own: tuple[AccessPoint, ...], patterns: Sequence[str]) -> tuple[AccessPoint, ...]:
+    names = [ap.name for ap in own]
+    for pattern in patterns:
+        if pattern != "all" and not any(matches(name, pattern) for name in names):
+            raise InputError(f"--keep: there is no AP '{pattern}'; {suggest(pattern, names)}")
+    return tuple(ap for ap in own if any(p == "all" or matches(ap.name, p) for p in patterns))
+
+
+def _typical_radio(own: tuple[AccessPoint, ...]) -> Radio:
+    """New APs are of the commonest band and height, and of the median power in that band."""
+    carrier_ghz = statistics.mode(ap.carrier_ghz for ap in own)
+    alike = [ap for ap in own if ap.carrier_ghz == carrier_ghz]
+    powered = any(ap.power_dbm is not None for ap in alike)
+    return Radio(
+        height_m=statistics.mode(ap.height_m for ap in alike),
+        power_dbm=statistics.median_low(ap.radiated_dbm for ap in alike) if powered else None,
+        band=alike[0].band,
+        frequency_ghz=alike[0].frequency_ghz,
+    )

@@ -1,0 +1,109 @@
+"""What `place` found."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simulator.simulation import Simulation
+from wallwave.experiments.placement.confirming import Record
+from wallwave.experiments.placement.search import Coverage
+from wallwave.scenario_files import Scenario
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """A layout, and how it did on trials that took no part in choosing it."""
+
+    scenario: Scenario
+    """With the APs placed, and a generated building written out."""
+    original: Scenario
+    kept: tuple[str, ...]
+    method: str
+    records: dict[str, Record]
+    """Of the layouts "before", "random", "grid" and "placed", in the same trials."""
+    curve_records: dict[int, Record]
+    target_error_m: float | None = None
+    coverage: Coverage | None = None
+    source: Path | None = None
+    """The file that was read, which `save` never replaces."""
+
+    def __repr__(self) -> str:
+        return f"Placement({self.scenario.name!r}: {self.description})"
+
+    @property
+    def count(self) -> int:
+        return self.records["placed"].count
+
+    @property
+    def description(self) -> str:
+        record = self.records["placed"]
+        kept = f", {len(self.kept)} of them kept" if self.kept else ""
+        trials = f"{self.method}, {len(record.mean_m)} fresh trials"
+        return f"{self.count} APs{kept}; mean error {record.error_m} m ({trials})"
+
+    @property
+    def access_points(self) -> pd.DataFrame:
+        """Where to mount them."""
+        rows = [
+            {"name": ap.name, "x_m": ap.at[0], "y_m": ap.at[1], "floor": ap.floor}
+            | {"kept": ap.name in self.kept}
+            for ap in Simulation(self.scenario).access_points[: self.count]
+        ]
+        return pd.DataFrame(rows).set_index("name")
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """A row a layout. `gain` is the share of its error that the placed layout saves."""
+        placed, rows = self.records["placed"], {}
+        for name, record in self.records.items():
+            gain = placed.gain_over(record)
+            rows[name] = {"count": record.count} | self._figures(record)
+            rows[name] |= {"gain": gain.mean, "gain_low": gain.low, "gain_high": gain.high}
+        return pd.DataFrame.from_dict(rows, orient="index").rename_axis("layout")
+
+    @property
+    def curve(self) -> pd.DataFrame:
+        """The error of the best layout found, by the count of APs."""
+        rows = {count: self._figures(record) for count, record in self.curve_records.items()}
+        return pd.DataFrame.from_dict(rows, orient="index").rename_axis("count")
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "name": self.scenario.name,
+            "seed": self.scenario.seed,
+            "method": self.method,
+            "trials": len(self.records["placed"].mean_m),
+            "count": self.count,
+            "mean_m": self.records["placed"].error_m.mean,
+            "target_error_m": self.target_error_m,
+            "coverage_floor": self.coverage and self.coverage._asdict(),
+            "access_points": self.access_points.reset_index().to_dict("records"),
+            "layouts": self.summary.to_dict("index"),
+            "curve": self.curve.reset_index().to_dict("records"),
+        }
+
+    def save(
+        self,
+        folder: str | os.PathLike[str] | None = None,
+        *,
+        formats: Sequence[str] = (),
+        force: bool = False,
+    ) -> Path:
+        """Write the scenario, the tables and the report; by default to a new folder in results/."""
+        from wallwave.report.placement_report import save_placement
+
+        return save_placement(self, folder, formats, force)
+
+    def _figures(self, record: Record) -> dict[str, float]:
+        mean_m, low_m, high_m = record.error_m
+        figures = {"mean_m": mean_m, "low_m": low_m, "high_m": high_m}
+        figures["p90_m"] = float(np.percentile(record.errors_m, 90))
+        figures["signal_p5_dbm"] = float(np.percentile(record.strongest_dbm, 5))
+        if self.coverage:
+            figures["covered"] = record.covered(self.coverage.least_dbm).mean
+        return figures

@@ -1,0 +1,159 @@
+"""A cheap stand-in for "simulate, survey, fit and locate", to compare thousands of layouts on.
+
+It keeps the walls, the shadowing and the receiver's noise, and locates with weighted k-NN. Every
+comparison draws new shadowing for each handful of fixes, so there is no one field to exploit.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.spatial import KDTree
+from scipy.special import ndtr
+
+from simulator.sampling import listed_spots, numbered_spots, random_spots
+from simulator.scenario.radio import AccessPoint, Radio
+from simulator.scenario.schema import Scenario
+from simulator.simulation import Simulation
+from simulator.threads import run_blocks
+from wallwave.experiments.placement.matching import Singles, add_errors
+from wallwave.experiments.placement.sites import Floats, Ints, mounted
+
+SEARCH_TRIAL = 2**40
+"""No report and no sweep reaches this trial."""
+_TEST_POINTS = 2000
+_MOST_RPS = 2500
+_FIELDS = 512
+_FIXES_PER_FIELD = 100
+_LONGEST_SHORTLIST = 128
+_PROBE_DBM = -40.0
+
+
+class Surrogate:
+    """Signals are arrays of (APs, places): first the survey's places, then the test's."""
+
+    def __init__(self, scenario: Scenario, radio: Radio) -> None:
+        self.random = np.random.default_rng(scenario.seed)
+        self._radio = radio
+        sim = Simulation(scenario, SEARCH_TRIAL)
+        survey = [
+            np.insert(sim.survey_points(floor), 2, floor, axis=1)
+            for floor in range(len(sim.building.floors))
+        ]
+        rps = _spread_out(np.vstack(survey), _MOST_RPS)
+        places = np.vstack([rps, _spread_out(_test_places(sim), _TEST_POINTS)])
+        self.rp_count = len(rps)
+        self._places_m, self._floor = sim.places(places[:, :2], places[:, 2].astype(np.int64))
+        self._local_m = (self._places_m - self._places_m.mean(axis=0)).astype(np.float32)
+        self._weakest_dbm = np.float32(scenario.receiver.sensitivity_dbm)
+        self.neighbours = sim.access_points[sim.own_ap_count :]
+
+        self._world = replace(sim.world(), silent=frozenset())
+        self._noise_db = _scan_noise_db(sim)
+        self._fields_db = self._draw_fields(places)
+        self.sigma_db = max(float(self._fields_db.std()), 1e-3)
+        survey_noise_db = self.random.choice(self._noise_db, (_FIELDS, len(rps)))
+        self._fields_db[:, : len(rps)] += survey_noise_db / np.sqrt(scenario.survey.scans)
+        smooth = scenario.with_overrides({"propagation.shadowing": {"sigma_db": 0}})
+        self._world = replace(self._world, settings=smooth.propagation)
+
+    def signals_of(self, access_points: tuple[AccessPoint, ...]) -> Singles:
+        """The mean signals, without shadowing."""
+        if not access_points:
+            return np.empty((0, len(self._floor)), np.float32)
+        world = replace(self._world, access_points=access_points)
+        return world.mean_rss_dbm(self._places_m, self._floor).T.astype(np.float32)
+
+    def signals_at(self, places: Floats) -> Singles:
+        """The same for new APs at (n, 3) x, y and floor."""
+        return self.signals_of(self._access_points(places))
+
+    def errors_m(self, others_dbm: Singles, options_dbm: Singles, fixes: int) -> Floats:
+        """The mean error with the other APs and each one of the options, on the same fixes."""
+        groups = -(-fixes // _FIXES_PER_FIELD)
+        sums_m, seeds = np.zeros((groups, len(options_dbm))), self.random.spawn(groups)
+
+        def add_group(group: int) -> None:
+            self._add_errors(others_dbm, options_dbm, seeds[group], sums_m[group])
+
+        run_blocks(add_group, range(groups), threaded=True)
+        return sums_m.mean(axis=0) / _FIXES_PER_FIELD
+
+    def coverage(self, others_dbm: Singles, options_dbm: Singles, least_dbm: float) -> Floats:
+        """For each option, the expected share of places where some AP reaches `least_dbm`."""
+        others, options = (
+            ndtr((least_dbm - dbm[:, self.rp_count :]) / self.sigma_db)
+            for dbm in (others_dbm, options_dbm)
+        )
+        return 1 - (options * others.prod(axis=0)).mean(axis=1, dtype=float)
+
+    def _add_errors(
+        self, others_dbm: Singles, options_dbm: Singles, random: np.random.Generator, sums_m: Floats
+    ) -> None:
+        tested = random.integers(self.rp_count, len(self._floor), _FIXES_PER_FIELD)
+        fields = np.resize(random.permutation(_FIELDS), len(others_dbm) + 1)
+        survey_dbm, test_dbm = self._measured(others_dbm, fields[1:], tested, random)
+        costs = (survey_dbm**2).sum(axis=0) - 2 * test_dbm.T @ survey_dbm
+        costs += (test_dbm**2).sum(axis=0)[:, None]
+        # With few APs, so many RPs look alike that no short list holds the right ones.
+        length = self.rp_count if len(others_dbm) < 3 else min(self.rp_count, _LONGEST_SHORTLIST)
+        shortlists, costs = _lowest(np.maximum(costs, 0), length)
+        offsets_m = self._local_m.take(shortlists, axis=0) - self._local_m[tested, None]
+        options = self._measured(options_dbm, fields[:1], tested, random)
+        add_errors(shortlists, costs, *options, offsets_m, sums_m)
+
+    def _measured(
+        self, mean_dbm: Singles, fields: Ints, tested: Ints, random: np.random.Generator
+    ) -> tuple[Singles, Singles]:
+        """The survey's means and one scan at each tested place, in dB above the sensitivity."""
+        rps, shadowing_db = slice(self.rp_count), self._fields_db[fields] - self._weakest_dbm
+        noise_db = random.choice(self._noise_db, (len(fields), len(tested)))
+        return (
+            np.maximum(mean_dbm[:, rps] + shadowing_db[:, rps], 0),
+            np.maximum(mean_dbm[:, tested] + (shadowing_db[:, tested] + noise_db), 0, order="C"),
+        )
+
+    def _access_points(self, places: Floats) -> tuple[AccessPoint, ...]:
+        return mounted(self._radio, [f"site {n}" for n in range(len(places))], places)
+
+    def _draw_fields(self, places: Floats) -> Singles:
+        """Shadowing fields from the simulator itself. With each comes its opposite, so that no
+        place is lucky on average."""
+        anywhere = self._access_points(self.random.choice(places, _FIELDS // 2))
+        world = replace(self._world, access_points=anywhere)
+        fields_db = world.budget(self._places_m, self._floor).shadowing_db.T
+        return np.vstack([fields_db, -fields_db], dtype=np.float32)
+
+
+def _test_places(sim: Simulation) -> Floats:
+    listed = sim.scenario.test.points
+    if isinstance(listed, int):
+        spots = random_spots(sim.building, sim.world().draws, 0, 10 * _TEST_POINTS)
+    else:
+        spots = listed_spots(listed, sim.building, ("test", "points"))
+    return np.column_stack([spots.xy_m, spots.floor])
+
+
+def _spread_out(places: Floats, most: int) -> Floats:
+    """At most so many of (n, 3) places, chosen more evenly than chance would."""
+    if len(places) <= most:
+        return places
+    order = KDTree(places * (1, 1, 1e6), leafsize=1).indices
+    return places[order[np.linspace(0, len(places) - 1, most).astype(int)]]
+
+
+def _lowest(costs: Singles, length: int) -> tuple[Ints, Singles]:
+    """The columns of each row's lowest costs in order, and those costs.
+
+    A float that is not negative sorts as its bits do, so one integer holds it and its column.
+    """
+    keys = costs.view(np.int32).astype(np.int64) << 32 | np.arange(costs.shape[1])
+    keys = np.sort(np.partition(keys, length - 1)[:, :length])
+    return keys & 0xFFFFFFFF, (keys >> 32).astype(np.int32).view(np.float32)
+
+
+def _scan_noise_db(sim: Simulation) -> Singles:
+    """How test scans stray from their mean, through noise, fading, bodies and outliers."""
+    spots = numbered_spots(np.zeros((4000, 2)), np.zeros(4000, dtype=np.int64))
+    scans_dbm = sim.scanner("test").scan(np.full((4000, len(sim.ap_names)), _PROBE_DBM), spots, 1)
+    heard_dbm = np.nan_to_num(scans_dbm[:, 0, 0], nan=sim.scenario.receiver.sensitivity_dbm)
+    return (heard_dbm - heard_dbm.mean()).astype(np.float32)
