@@ -90,6 +90,7 @@ def test_a_verdict_names_the_conditions_that_it_needs():
     assert verdict(dict.fromkeys(CONDITIONS, False)) == "not reproduced"
     only_phones = {condition: "phones" in condition.name for condition in CONDITIONS}
     assert verdict(only_phones) == "holds only when phones differ"
+    assert verdict({c: not h for c, h in only_phones.items()}) == "holds except when phones differ"
 
 
 @pytest.mark.parametrize("printed", [True, False])

@@ -52,7 +52,9 @@ def claims(
         name = train.name.partition(".")[0]
         name += f" #{len(surveys) + 1}" if name in surveys else ""
         surveys[name] = split = read_split(train, held_out, **read_options)
-        console.notes(dict.fromkeys(note for scans in split if scans for note in scans.notes))
+        console.notes(
+            dict.fromkeys(f"{name}: {note}" for scans in split if scans for note in scans.notes)
+        )
     overrides = options.overrides(sets, seed)
     with console.progress("Trials") as advance:
         result = rerun.claims(

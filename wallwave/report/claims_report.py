@@ -9,12 +9,15 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from simulator.scenario.schema import Scenario
+from simulator.simulation import Simulation
 from wallwave.datasets.tables import write_table
 from wallwave.experiments.claims.papers import AS_PUBLISHED, CONDITIONS, DEFAULT_CONSTANTS
 from wallwave.experiments.claims.result import ClaimsResult, Finding
 from wallwave.experiments.claims.rules import Check, Claim, Condition
 from wallwave.output import new_results
 from wallwave.plot import style
+from wallwave.report.figures import plan_figure
 from wallwave.report.page import Picture, Section, write_page
 from wallwave.report.table import Table
 
@@ -56,7 +59,8 @@ def _replica_table(result: ClaimsResult, claim: Claim) -> Table:
     for check in claim.checks:
         findings = result.on_replica(check)
         figures = [check.paper, _means(findings[0]), *map(_cell, findings)]
-        rows.append([_title(check), *figures, result.verdict(check)])
+        unbroken = [figure.replace(" ", "\N{NO-BREAK SPACE}") for figure in figures]
+        rows.append([_title(check), *unbroken, result.verdict(check)])
     headers = ["check", "paper", "replica", *(c.name for c in CONDITIONS), "verdict"]
     return Table(headers, rows, text_columns=(0, len(headers) - 1))
 
@@ -116,10 +120,18 @@ def save_claims(
         write_table(result.table, draft / "findings.csv")
         sections = [Section("Verdicts", _HOW_TO_READ, [verdict_table(result)])]
         sections += [_section(result, claim) for claim in result.claims]
+        sections += [_save_site(name, site, draft) for name, site in result.sites.items()]
         changes = [f"{key} = {value}" for key, value in result.overrides.items()]
         subtitle = "; ".join([f"{result.trials} trials on the replicas", *changes])
         write_page(draft, "The papers' claims", subtitle, sections, formats)
     return final
+
+
+def _save_site(name: str, site: Scenario, folder: Path) -> Section:
+    (folder / f"{name}.yaml").write_text(site.to_yaml(), encoding="utf-8")
+    caption = f"The first trial. {name}.yaml, beside this file, has every setting."
+    plan = Picture(name, caption, partial(plan_figure, Simulation(site)))
+    return Section(site.name, [site.description], pictures=[plan])
 
 
 def _section(result: ClaimsResult, claim: Claim) -> Section:

@@ -12,7 +12,7 @@ from wallwave.experiments.claims.rules import (
     Condition,
 )
 
-AS_PUBLISHED = Condition("as published", "nothing is changed")
+AS_PUBLISHED = Condition("as published")
 DEFAULT_CONSTANTS = Condition("default constants", "the constants are the defaults", printed=False)
 CONDITIONS = (
     AS_PUBLISHED,

@@ -12,6 +12,7 @@ from localization.methods.subarea_matcher import SubareaMatcher
 from localization.registry import METHODS, localizer
 from simulator.errors import InputError
 from simulator.scans import Scans
+from simulator.scenario.schema import Scenario
 from wallwave.experiments.claims.papers import AS_PUBLISHED, CLAIMS, CONDITIONS, DEFAULT_CONSTANTS
 from wallwave.experiments.claims.result import ClaimsResult, Finding
 from wallwave.experiments.claims.rules import Arm, Check, Claim, Condition
@@ -44,13 +45,14 @@ def claims(
     `overrides` change both replicas.
     """
     chosen = _choose([names] if isinstance(names, str) else list(names))
+    sites = {claim.site: load_scenario(claim.site, overrides) for claim in chosen}
     count = DEFAULT_TRIALS if trials is None else trials
     execution = Execution(count, False, diagnostics=True, workers=workers, progress=progress)
-    findings = list(_on_replicas(chosen, overrides or {}, execution))
+    findings = list(_on_replicas(chosen, sites, execution))
     for name, split in (surveys or {}).items():
         for condition in (AS_PUBLISHED, DEFAULT_CONSTANTS):
             findings += _on_survey(chosen, name, split, condition)
-    return ClaimsResult(chosen, findings, count, dict(overrides or {}))
+    return ClaimsResult(chosen, sites, findings, count, dict(overrides or {}))
 
 
 def _choose(names: Sequence[str]) -> list[Claim]:
@@ -77,10 +79,9 @@ def _shared(method: str, parameters: tuple[tuple[str, Any], ...]) -> Contender:
 
 
 def _on_replicas(
-    chosen: Sequence[Claim], overrides: Mapping[str, Any], execution: Execution
+    chosen: Sequence[Claim], sites: Mapping[str, Scenario], execution: Execution
 ) -> Iterator[Finding]:
     """One sweep, whose levels are the arms under each condition."""
-    sites = {claim.site: load_scenario(claim.site, overrides) for claim in chosen}
     arms = {arm: sites[c.site] for c in chosen for check in c.checks for arm in check.arms}
     cells = {
         (arm, condition): checked_cell(

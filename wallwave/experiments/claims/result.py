@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from simulator.scenario.schema import Scenario
 from wallwave.experiments.claims.papers import CONDITIONS
 from wallwave.experiments.claims.rules import Check, Claim, Condition, Outcome, verdict
 from wallwave.experiments.sweeps.statistics import Floats, Interval, interval
@@ -45,6 +46,7 @@ class ClaimsResult:
     """`verdicts` is the answer and `table` its evidence; `save` writes both with the report."""
 
     claims: Sequence[Claim]
+    sites: Mapping[str, Scenario]
     findings: Sequence[Finding]
     trials: int
     overrides: Mapping[str, Any]

@@ -74,8 +74,8 @@ class Claim:
 @dataclass(frozen=True, eq=False)
 class Condition:
     name: str
-    clause: str
-    """Completes "holds only when"."""
+    clause: str = ""
+    """Completes "holds only when" or "holds except when"."""
     overrides: Mapping[str, Any] = field(default_factory=dict)
     printed: bool = True
     """With the paper's constants, or else with the defaults."""
@@ -95,8 +95,9 @@ def percent_change(values: Floats, baseline: Floats) -> Interval:
 
 
 def verdict(held: Mapping[Condition, bool]) -> str:
-    """From whether a claim, or a part of one, held under each condition."""
-    clauses = [condition.clause for condition, holds in held.items() if holds]
-    if len(clauses) == len(held):
-        return "holds"
-    return f"holds only when {', or '.join(clauses)}" if clauses else "not reproduced"
+    """From whether a claim, or a part of one, held under each condition: first, as published."""
+    as_published = next(iter(held.values()))
+    others = ", or ".join(c.clause for c, holds in held.items() if holds != as_published)
+    if as_published:
+        return f"holds except when {others}" if others else "holds"
+    return f"holds only when {others}" if others else "not reproduced"
