@@ -1,9 +1,10 @@
 """Figures of a calibration: the model beside the measurements."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import Normalize
 
 from simulator.errors import InputError, suggest
 from simulator.simulation import Simulation
@@ -28,7 +29,12 @@ def held_out(
     heard = np.flatnonzero(~np.isnan(validation.measured_dbm))
     shown = heard[:: len(heard) // _MOST_DOTS + 1]
     measured_dbm = validation.measured_dbm[shown]
-    dots = {"markersize": 3, "alpha": 0.45, "markeredgewidth": 0, "rasterized": True}
+    dots: dict[str, Any] = {
+        "markersize": 3,
+        "alpha": 0.45,
+        "markeredgewidth": 0,
+        "rasterized": True,
+    }
     ax.plot(measured_dbm, validation.predicted_dbm[model][shown], "o", color="#0072B2", **dots)
     ends_dbm = [measured_dbm.min() - 5, measured_dbm.max() + 5]
     ax.plot(ends_dbm, ends_dbm, color=style.INK, linewidth=0.8)
@@ -49,10 +55,10 @@ def measured_signal(
     floors = visits.spots[:, 2].astype(int)
     floor = int(np.bincount(floors, heard).argmax())
     ax = maps.coverage(sim, number, floor, ax=ax)
-    here, size = floors == floor, 24 if (floors == floor).sum() < 150 else 8
-    lowest_dbm, highest_dbm = style.RSS_RANGE_DBM
-    look = {"cmap": style.RSS_COLOURS, "vmin": lowest_dbm, "vmax": highest_dbm, "zorder": 3}
-    levels_dbm = visits.level_dbm[here & heard, number]
-    ax.scatter(*visits.spots[here & heard, :2].T, size, levels_dbm, ec="white", lw=0.5, **look)
-    ax.scatter(*visits.spots[here & ~heard, :2].T, size / 2, "#D55E00", "x", lw=0.6, zorder=3)
+    (x_m, y_m), here = visits.spots[:, :2].T, floors == floor
+    size, dots, crosses = 24 if here.sum() < 150 else 8, here & heard, here & ~heard
+    look: dict[str, Any] = {"linewidths": 0.5, "zorder": 3}
+    colours = {"cmap": style.RSS_COLOURS, "norm": Normalize(*style.RSS_RANGE_DBM), "ec": "white"}
+    ax.scatter(x_m[dots], y_m[dots], size, visits.level_dbm[dots, number], **look | colours)
+    ax.scatter(x_m[crosses], y_m[crosses], size / 2, "#D55E00", marker="x", **look)
     return ax

@@ -66,7 +66,7 @@ def calibrate(
     matched = match_scans(sim, scans, first_floor)
     visits = Visits.of(matched)
     links = build_links(sim, visits, random)
-    fit = Fit.before_fitting(sim, links, visits.noise).with_earned_extras()
+    fit = Fit.before_fitting(sim, links, visits).with_earned_extras()
     found = read_parameters(sim, visits, fit)
     validation = hold_out(sim, visits, fit, random) if validate else None
     notes = (
@@ -83,7 +83,8 @@ def _about_scans(visits: Visits, links: Links) -> Iterator[str]:
     used = len(np.unique(links.spot[links.real]))
     if used < visits.hits.any(axis=1).sum():
         yield f"Used a random {used:,} of the {len(visits):,} positions, to bound the work."
-    levels_dbm, distances_m = links.level_dbm[links.heard], links.distance_m[links.heard]
+    same_floor = links.heard & ~links.slabs.any(axis=2)
+    levels_dbm, distances_m = links.level_dbm[same_floor], links.distance_m[same_floor]
     if len(levels_dbm) >= _FEWEST_LINKS_TO_JUDGE:
         log_distances = np.log(np.maximum(distances_m, 1))
         covariance = np.cov(levels_dbm, log_distances)

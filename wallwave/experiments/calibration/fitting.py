@@ -16,14 +16,13 @@ from wallwave.experiments.calibration.detection import Detection
 from wallwave.experiments.calibration.links import Links
 from wallwave.experiments.calibration.spreads import Spreads
 from wallwave.experiments.calibration.trend import CLUTTER, SATURATION, Estimate, Prior
-from wallwave.experiments.calibration.visits import Noise
+from wallwave.experiments.calibration.visits import Visits
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 _UNOBSERVED_DB2 = 1e8
 _FARTHEST_STAND_IN_DB = 30.0
-_ROUNDING_DB = 0.3
 _STEP_SHARE = 0.7
 _FEWEST_ROUNDS, _MOST_ROUNDS = 3, 60
 _SETTLED_SES = 0.03
@@ -51,16 +50,17 @@ class Fit:
     """The variance of that observation: 0 where heard."""
 
     @classmethod
-    def before_fitting(cls, sim: Simulation, links: Links, noise: Noise | None) -> Self:
+    def before_fitting(cls, sim: Simulation, links: Links, visits: Visits) -> Self:
         """Unheard links have no weight until the heard ones have set the scene."""
-        prior = Prior.of(sim.scenario.propagation, links)
+        prior, noise = Prior.of(sim.scenario.propagation, links), visits.noise
+        threshold_dbm = sim.scenario.receiver.sensitivity_dbm - visits.reach_db
         return cls(
             links,
             links.real,
             prior,
             Estimate.before_fitting(links, prior),
             Spreads.before_fitting(sim.world().spread(), own_db=0.5 if noise else 2.0),
-            Detection.before_fitting(sim.scenario.receiver.sensitivity_dbm),
+            Detection(threshold_dbm, max(threshold_dbm, visits.weakest_dbm - visits.reach_db)),
             (noise.sd_db**2 if noise else 0) / np.where(links.heard, links.hits, links.scans),
             np.where(links.heard, links.level_dbm, 0),
             np.where(links.heard, 0, _UNOBSERVED_DB2),
@@ -116,7 +116,7 @@ class Fit:
         covariance = self.spreads.field_covariance(self.links)
         doubt_db2 = np.where(self.used, self.stand_in_db2, _UNOBSERVED_DB2)
         _diagonal(covariance)[:] += self.own_db2 + doubt_db2
-        return np.linalg.inv(covariance)
+        return np.asarray(np.linalg.inv(covariance), float)
 
     def _improved(self) -> Self:
         links, precision = self.links, self._precision()
@@ -133,15 +133,8 @@ class Fit:
         # The cavity: what all the other links say of each unheard one.
         mean_dbm = (self.observed_dbm - pull / own_precision)[unheard]
         variance_db2 = np.maximum(1 / own_precision - self.stand_in_db2, self.own_db2)[unheard]
-        levels_dbm = self.links.level_dbm[self.used & self.links.heard]
-        hits = np.repeat([1.0, 0.0], [len(levels_dbm), len(mean_dbm)])
-        detection = self.detection.refitted(
-            np.append(levels_dbm, mean_dbm),
-            np.append(np.full(len(levels_dbm), _ROUNDING_DB), np.sqrt(variance_db2)),
-            hits,
-            1 - hits,
-            weakest_dbm=levels_dbm.min(),
-        )
+        heard_dbm = self.links.level_dbm[self.used & self.links.heard]
+        detection = self.detection.refitted(heard_dbm, mean_dbm, np.sqrt(variance_db2))
 
         slope, curvature = detection.miss_slopes(mean_dbm, np.sqrt(variance_db2))
         curvature = np.maximum(curvature, np.abs(slope) / _FARTHEST_STAND_IN_DB)

@@ -59,7 +59,8 @@ def hold_out(
         return None
     spots = np.append(spots, random.permutation(np.setdiff1d(links.spot[links.real], spots)))
     fold_count = min(_FOLDS, len(spots), math.ceil(_FOLDS * _ENOUGH_POSITIONS / len(spots)))
-    by_distance = fit.settled(fit.prior.without(CLUTTER, SATURATION, LOSSES))
+    # The usual baseline: log-distance on what was heard. Fitted to silence too, it does worse.
+    by_distance = fit.settled(fit.prior.without(CLUTTER, SATURATION, LOSSES), links.heard)
 
     # By model, each link's mean reading and its chance of being heard.
     models = (DISTANCE_ONLY, CALIBRATED, CONDITIONED)
@@ -69,7 +70,7 @@ def hold_out(
     held = np.zeros_like(links.real)
     for fold in range(fold_count):
         out = np.isin(links.spot, spots[fold::_FOLDS])
-        with_walls, without = (f.settled(f.prior, links.real & ~out) for f in (fit, by_distance))
+        with_walls, without = (f.settled(f.prior, f.used & ~out) for f in (fit, by_distance))
         predictions = (
             _predicted(without, 0, without.spreads.field_db**2),
             _predicted(with_walls, 0, with_walls.spreads.field_db**2),

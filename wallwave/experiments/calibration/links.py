@@ -175,8 +175,8 @@ def _crossed(
         for above in slabs_between(own, other):
             slabs[row, 0, materials.index(building.floors[above].slab)] += 1
 
-    row, material = np.nonzero(walls.any(axis=1) | slabs.any(axis=1))
-    material, in_band = np.unique([material, band[row]], axis=1)
+    crossing, material = np.nonzero(walls.any(axis=1) | slabs.any(axis=1))
+    material, in_band = np.unique([material, band[crossing]], axis=1)
     own_band = band[:, None, None] == in_band
     barriers = [Barrier(materials[m], int(b)) for m, b in zip(material, in_band, strict=True)]
     return tuple(barriers), walls[..., material] * own_band, slabs[..., material] * own_band

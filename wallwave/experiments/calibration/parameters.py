@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import minimize_scalar
 
 from simulator.scenario.radio import band_index
 from simulator.simulation import Simulation
@@ -20,8 +21,6 @@ from wallwave.experiments.calibration.trend import (
 from wallwave.experiments.calibration.visits import Visits
 
 _Z = 1.96
-_NARROWEST_DETECTION_DB = 0.5
-"""A narrower curve cannot be told from a hard threshold."""
 
 NOT_CROSSED = "no link crosses it; kept at its prior"
 NOT_HEARD = "never heard; follows its band"
@@ -127,20 +126,24 @@ def _noise(sim: Simulation, visits: Visits, fit: Fit) -> dict[str, Parameter]:
 
 
 def _detection(sim: Simulation, visits: Visits, fit: Fit) -> dict[str, Parameter]:
-    """Of an AP in one scan."""
-    given, detection, links = sim.scenario.receiver, fit.detection, fit.links
-    if visits.noise:
-        shadowing_db, _ = fit.shadowing_db(with_own=True)
-        level_dbm = np.where(links.heard, links.level_dbm, fit.trend_dbm + shadowing_db)
-        detection = detection.refitted(
-            level_dbm[links.real],
-            np.full(links.real.sum(), max(visits.noise.sd_db, 0.3)),
-            links.hits[links.real],
-            (links.scans - links.hits)[links.real],
-            weakest_dbm=visits.weakest_dbm,
-        )
-    width_db = detection.width_db if detection.width_db > _NARROWEST_DETECTION_DB else 0.0
-    sensitivity_dbm = min(detection.sensitivity_dbm, visits.weakest_dbm)
+    """The receiver's chance of missing one scan's reading: exp(-margin / width)."""
+    given, links = sim.scenario.receiver, fit.links
+    sensitivity_dbm = min(fit.detection.threshold_dbm + visits.reach_db, visits.weakest_dbm)
+    if (links.hits == links.scans)[links.real].all():
+        sensitivity_dbm = min(given.sensitivity_dbm, visits.weakest_dbm)
+    guess_dbm = fit.trend_dbm + fit.shadowing_db(with_own=True)[0]
+    margin_db = np.where(links.heard, links.level_dbm, guess_dbm) - sensitivity_dbm
+    # Nearer the sensitivity, noise alone explains a miss.
+    blur_db = max(visits.noise.sd_db if visits.noise else 0, 0.5)
+    clear = links.real & (margin_db > 4 * blur_db)
+    hits, misses = links.hits[clear], (links.scans - links.hits)[clear]
+
+    def cost(width_db: float) -> float:
+        log_miss = -margin_db[clear] / width_db
+        return -float(misses @ log_miss + hits @ np.log(-np.expm1(log_miss)))
+
+    width_db = minimize_scalar(cost, bounds=(0.01, 100)).x if misses.any() else 0.0
+    width_db = width_db if width_db > blur_db else 0.0
     return {
         "sensitivity_dbm": Parameter(given.sensitivity_dbm, sensitivity_dbm),
         "detection_width_db": Parameter(given.detection_width_db, width_db),

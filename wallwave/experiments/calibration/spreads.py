@@ -11,7 +11,7 @@ from wallwave.experiments.calibration.links import Links
 
 Floats = NDArray[np.float64]
 
-_LOG_RANGE = np.log([[0.05, 0.1, 0.05], [50, 500, 50]])
+_LOG_RANGE = np.log([[0.05, 0.1, 0.05], [50.0, 500.0, 50.0]])
 _LOG_PRIOR_SD = np.array([1.0, 1.0, 2.0])
 _STEP_SHARE = 0.7
 

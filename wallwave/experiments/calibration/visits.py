@@ -17,6 +17,8 @@ Ints = NDArray[np.int64]
 _FEWEST_REPEATS = 10
 """Repeated readings needed to measure the noise."""
 _CLEAR_SDS = 3.0
+_DOUBT_SDS = 1.5
+"""A level is only roughly known, so misses this far above where they belong count as too weak."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class Visits:
     def of(cls, scans: Scans) -> Self:
         """From scans that have been matched to a scenario."""
         # Positions within a centimetre are one; adding 0 makes -0.0 a plain zero.
-        rows = np.column_stack([scans.positions.round(2) + 0.0, scans.floor])
+        rows = np.column_stack([scans.positions.round(2) + 0.0, np.asarray(scans.floor, float)])
         spots, spot_of_scan = reference_points(rows)
         scan, ap = np.nonzero(~np.isnan(scans.rss))
         readings_dbm, shape = scans.rss[scan, ap], (len(spots), len(scans.ap_names))
@@ -74,6 +76,13 @@ class Visits:
 
     def __len__(self) -> int:
         return len(self.spots)
+
+    @property
+    def reach_db(self) -> float:
+        """How far below the sensitivity a level is still heard, by the luckiest of the scans."""
+        return (
+            float(self.noise.sd_db * ndtri(0.5 ** (1 / np.median(self.scans)))) if self.noise else 0
+        )
 
 
 def _pooled_noise(margin_db: Floats, hits: Floats, squares_db2: Floats) -> Noise | None:
@@ -100,6 +109,6 @@ def _lift_by_censoring(margin: Floats, share_heard: Floats) -> Floats:
     """
     lift = np.zeros_like(margin)
     for _ in range(20):
-        kept = np.maximum(share_heard, ndtr(margin - lift))
+        kept = np.maximum(share_heard, ndtr(margin - lift - _DOUBT_SDS))
         lift = np.exp(-0.5 * ndtri(kept) ** 2) / (math.sqrt(2 * math.pi) * kept)
     return lift

@@ -1,0 +1,141 @@
+"""Calibration against planted truth, a ray tracer, and a real building."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+import wallwave as ww
+from benchmarks import _real_sets
+from benchmarks.harness import SHARED, Row, at_least, at_most
+
+PLANTED_EXPONENT = 2.4
+PLANTED_LOSSES_DB = {"drywall": 3.5, "brick": 7.0, "concrete": 9.0}
+PLANTED = {
+    "propagation": {
+        "exponent": PLANTED_EXPONENT,
+        "shadowing": {"sigma_db": 3, "decorrelation_m": 3},
+    },
+    "receiver": {"noise_db": 3, "sensitivity_dbm": -75},
+    "materials": {name: {"loss_db": loss_db} for name, loss_db in PLANTED_LOSSES_DB.items()},
+}
+TRUTH = {"exponent": PLANTED_EXPONENT, "sigma_db": 3, "decorrelation_m": 3, "noise_db": 3}
+TRUTH |= {f"loss_db: {name}": loss_db for name, loss_db in PLANTED_LOSSES_DB.items()}
+DRAWS = 10
+
+
+def run() -> Iterator[Row]:
+    yield from recovery()
+    yield from coverage()
+    yield from ray_traced()
+    yield from real_building()
+
+
+def planted_fits(trials, overrides):
+    """The office's own values are the priors. Each trial has new shadowing and noise."""
+    office = ww.load_scenario("office", overrides)
+    for trial in range(trials):
+        scans = ww.Simulation(office.with_overrides(PLANTED), trial).survey()
+        yield ww.calibrate(office, scans, validate=False).parameters
+
+
+def recovery():
+    fits = list(planted_fits(DRAWS, {"survey.scans": 10}))
+    errors = {name: [abs(f.value[name] - truth) for f in fits] for name, truth in TRUTH.items()}
+    worst_wall_db = np.max([errors[f"loss_db: {name}"] for name in PLANTED_LOSSES_DB], axis=0)
+    yield at_most("planted: mean error of the exponent", np.mean(errors["exponent"]), 0.1)
+    yield Row("  the worst draw", f"{max(errors['exponent']):.3f}")
+    yield at_most("planted: mean error of the worst of 3 walls", worst_wall_db.mean(), 0.5, "dB")
+    yield Row("  the worst draw", f"{worst_wall_db.max():.2f} dB")
+
+
+def coverage():
+    truth = TRUTH | {"power_dbm: AP1": 20}
+    for label, survey in {
+        "30 points x 30": {"share": 0.15},
+        "200 points x 1": {"scans": 1},
+    }.items():
+        held = [
+            [fit.low[name] <= value <= fit.high[name] for name, value in truth.items()]
+            for fit in planted_fits(60, {"survey": survey})
+        ]
+        yield at_least(f"planted, {label}: 95 % intervals that hold", 100 * np.mean(held), 90, "%")
+        shares = dict(zip(truth, 100 * np.mean(held, axis=0), strict=True))
+        worst = min(shares, key=shares.get)
+        yield Row("  the least of them", f"{shares[worst]:.0f} % ({worst})")
+
+
+def ray_traced_office():
+    """The scenario with planning values, and a scan of every cell."""
+    traced = np.load(SHARED / "data/raytraced/office.npz")
+    walls = [
+        {"from": ends[:2], "to": ends[2:], "material": material.removeprefix("itu_")}
+        for ends, material in zip(
+            traced["walls_m"].reshape(-1, 4).tolist(), traced["materials"], strict=True
+        )
+    ]
+    aps = [{"at": [x, y], "height_m": z} for x, y, z in traced["access_points_m"].tolist()]
+    floor = {"outline": {"rect": [0, 0, 40, 20]}, "walls": walls}
+    scenario = ww.Scenario.from_data({"building": {"floors": [floor]}, "access_points": aps})
+    cells_m = np.stack(np.meshgrid(traced["x_m"], traced["y_m"]), axis=-1).reshape(-1, 2)
+    rss = traced["rss_dbm"].reshape(len(aps), -1).T
+    names = tuple(ap.name for ap in scenario.access_points)
+    return scenario, ww.Scans(rss.astype(float), cells_m.astype(float), names)
+
+
+def ray_traced():
+    scenario, cells = ray_traced_office()
+    no_shadowing = {"propagation.shadowing.sigma_db": 0}
+    errors_db = []
+    for draw in range(DRAWS):
+        used, rest = np.split(
+            np.random.default_rng(draw).permutation(len(cells)), [len(cells) // 100]
+        )
+        fitted = ww.calibrate(scenario, cells.take(used), validate=False).scenario
+        models = (
+            scenario.with_overrides(no_shadowing),
+            fitted.with_overrides(no_shadowing),
+            fitted,
+        )
+        predicted = [ww.Simulation(model).mean_rss(cells.positions[rest]) for model in models]
+        errors_db.append([np.sqrt(np.mean((rss - cells.rss[rest]) ** 2)) for rss in predicted])
+    given_db, plain_db, conditioned_db = np.transpose(errors_db)
+    yield Row("ray tracer: RMS error as given", f"{given_db.mean():.2f} dB")
+    yield at_most("ray tracer: calibrated on 1 % of the cells", plain_db.mean(), 2.5, "dB")
+    yield Row("  the worst draw", f"{plain_db.max():.2f} dB")
+    yield Row("  conditioned", f"{conditioned_db.mean():.2f} dB")
+
+
+def real_building():
+    """HCXY (Bi et al. 2022): 19 of the 379 reference points, and the real test scans.
+
+    The simulated survey stands on the real survey's points, which cover only the corridors.
+    """
+    folder = SHARED / "data/sod-hcxy"
+    plan = ww.import_plan(folder / "wall-faces.csv", aps=folder / "access-points.csv")
+    scenario = plan.scenario.with_overrides({"survey.scans": 10})
+    survey, test = _real_sets.load("HCXY")
+    points_m, point_of_scan = np.unique(survey.positions, axis=0, return_inverse=True)
+
+    def error_m(method, train):
+        columns = [train.ap_names.index(name) for name in test.ap_names]
+        model = ww.localizer(method).fit(train.rss[:, columns], train.positions)
+        return -model.score(test.rss, test.positions)
+
+    errors_m = []
+    for draw in range(DRAWS):
+        chosen = np.random.default_rng(draw).choice(len(points_m), 19, replace=False)
+        few = survey.take(np.isin(point_of_scan, chosen))
+        sim = ww.Simulation(ww.calibrate(scenario, few, validate=False).scenario)
+        simulated = sim.scan_at(points_m, scans=10, phase="survey")
+        errors = [error_m(m, train) for train in (simulated, few) for m in ("auto", "wknn")]
+        errors_m.append([*errors, error_m("auto", sim.survey())])
+    auto_m, wknn_m, auto_alone_m, wknn_alone_m, everywhere_m = np.mean(errors_m, axis=0)
+    yield at_most("HCXY: auto on the simulated survey", auto_m, 3.4, "m")
+    yield at_most("  as a share of wknn on the 19 points", auto_m / wknn_alone_m, 0.5)
+    yield Row("  the worst draw", f"{np.max(errors_m, axis=0)[0]:.2f} m")
+    yield Row("  simulated over the imported outline", f"{everywhere_m:.2f} m")
+    yield Row("HCXY: wknn on the simulated survey", f"{wknn_m:.2f} m")
+    yield Row("HCXY: auto on the 19 points", f"{auto_alone_m:.2f} m")
+    yield Row("HCXY: wknn on the 19 points", f"{wknn_alone_m:.2f} m")
+    for model, scores in ww.calibrate(scenario, survey).held_out.iterrows():
+        yield Row(f"HCXY, whole survey: held-out RMS, {model}", f"{scores.rms_db:.1f} dB")

@@ -1,0 +1,143 @@
+"""Scans that do not quite match their scenario, and the command."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+import wallwave as ww
+from tests.support import scenario as one_floor
+from tests.support import wall
+from wallwave.cli.app import app
+
+APS = [
+    {"name": "Hall $x$", "at": [-10, -10]},
+    {"name": "aa:bb:cc:00:11:22", "at": [10, 5]},
+    (0, 15),
+]
+SPARSE = {"survey": {"spacing_m": 8, "scans": 3}}
+FLAT = one_floor(APS, SPARSE, walls=[wall(1, -20, 1, 20, material="brick")])
+TOWER = one_floor([{"at": [0, 5 * n], "floor": n} for n in range(3)], SPARSE, repeat=3)
+
+
+@pytest.fixture(scope="module")
+def scans():
+    return ww.Simulation(FLAT).survey()
+
+
+@pytest.fixture(scope="module")
+def tower_scans():
+    return ww.Simulation(TOWER).survey()
+
+
+def calibrate(scenario, scans, **options):
+    return ww.calibrate(scenario, scans, validate=False, **options)
+
+
+def says(result, text):
+    return any(text in note for note in result.notes)
+
+
+def test_names_match_in_any_case_and_strangers_are_left_out(scans):
+    names = ("HALL $X$", "AA-BB-CC-00-11-22", "ap3", "next door")
+    result = calibrate(FLAT, replace(scans, rss=scans.rss[:, [0, 1, 2, 0]], ap_names=names))
+    assert result.scenario == calibrate(FLAT, scans).scenario
+    assert says(result, "lacks: 'next door'")
+
+
+def test_an_ap_that_is_absent_or_dead_does_not_count_as_weak(scans):
+    absent = replace(scans, rss=scans.rss[:, 1:] - 10, ap_names=scans.ap_names[1:])
+    dead = replace(scans, rss=scans.rss - [np.nan, 10, 10])
+    result = calibrate(FLAT, absent)
+    assert result.scenario == calibrate(FLAT, dead).scenario
+    powers_dbm = [ap.power_dbm for ap in result.scenario.access_points]
+    assert powers_dbm[0] == pytest.approx(np.mean(powers_dbm[1:]), abs=0.5)
+    assert says(result, "never heard: 'Hall $x$'")
+
+
+def test_no_shared_ap(scans):
+    with pytest.raises(ww.InputError, match=r"hear no AP of the scenario.*--set"):
+        calibrate(FLAT, replace(scans, ap_names=("a", "b", "c")))
+
+
+@pytest.mark.parametrize(("scale", "shift_m"), [(1, 500), (100, 0), (1 / 0.3048, 0)])
+def test_no_shared_area(scans, scale, shift_m):
+    with pytest.raises(ww.InputError, match=r"outside the building.*--unit"):
+        calibrate(FLAT, replace(scans, positions=scans.positions * scale + shift_m))
+
+
+def test_a_stray_scan_is_left_out(scans):
+    positions = scans.positions.copy()
+    positions[0] = 9999
+    result = calibrate(FLAT, replace(scans, positions=positions))
+    assert result.scenario == calibrate(FLAT, scans.take(slice(1, None))).scenario
+    assert says(result, "1 of 75 scans are outside")
+
+
+def test_a_mirrored_plan_is_pointed_out(scans):
+    assert says(calibrate(FLAT, replace(scans, positions=-scans.positions)), "hardly weaken")
+
+
+def test_floors_may_be_numbered_from_anywhere_or_given_by_height(scans, tower_scans):
+    fourth = calibrate(FLAT, replace(scans, floor=scans.floor + 4))
+    assert fourth.scenario == calibrate(FLAT, scans).scenario
+    expected = calibrate(TOWER, tower_scans).scenario
+    for floor in (tower_scans.floor + 1, None):
+        assert calibrate(TOWER, replace(tower_scans, floor=floor)).scenario == expected
+
+
+def test_a_numbering_that_could_be_either_is_asked_about(tower_scans):
+    lower = tower_scans.take(tower_scans.floor < 2)
+    from_one = replace(lower, floor=lower.floor + 1)
+    with pytest.raises(ww.InputError, match="--first-floor 1 or --first-floor 0"):
+        calibrate(TOWER, from_one)
+    assert calibrate(TOWER, from_one, first_floor=1).scenario == calibrate(TOWER, lower).scenario
+
+
+def test_more_floors_than_the_scenario_has(tower_scans):
+    ground = one_floor([{"at": [0, 0]}])
+    with pytest.raises(ww.InputError, match=r"floors 0 to 2.*--first-floor"):
+        calibrate(ground, tower_scans)
+    with pytest.raises(ww.InputError, match=r"heights run from.*--floor"):
+        calibrate(ground, replace(tower_scans, floor=None))
+    assert says(calibrate(ground, tower_scans, first_floor=0), "Left out 150 scan(s)")
+
+
+def test_scans_that_do_not_say_their_floor(tower_scans):
+    flat = replace(tower_scans, floor=None, positions=tower_scans.positions[:, :2])
+    with pytest.raises(ww.InputError, match="--floor"):
+        calibrate(TOWER, flat)
+
+
+@pytest.fixture
+def command(scans, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    FLAT.save("flat.yaml")
+    ww.write_scans(scans, "scans.csv")
+    return lambda *more: CliRunner().invoke(app, ["calibrate", "flat.yaml", "scans.csv", *more])
+
+
+def test_the_command_writes_a_scenario_and_a_report(command, tmp_path):
+    document = json.loads(command("--json").stdout)
+    written = ww.load_scenario(document["scenario"])
+    exponent = document["parameters"]["exponent"]
+    assert written.propagation.exponent == pytest.approx(exponent["value"], abs=1e-3)
+    assert exponent["low"] < exponent["value"] < exponent["high"]
+    page = (tmp_path / document["scenario"]).with_name("report.html").read_text(encoding="utf-8")
+    assert f"{document['held_out']['distance only']['rms_db']:.1f}" in page
+
+
+def test_the_command_can_write_the_scenario_alone(command):
+    assert "95 % interval" in command("-o", "new.yaml", "--no-condition", "--seed", "5").stdout
+    written = ww.load_scenario("new.yaml")
+    assert (written.seed, written.propagation.shadowing.measured) == (5, None)
+
+
+@pytest.mark.parametrize("out", ["flat.yaml", "./flat.yaml", "scans.csv", "."])
+def test_an_input_is_never_overwritten(command, out):
+    assert "is an input" in str(command("--out", out, "--force").exception)
+    with pytest.raises(ww.InputError, match="is an input"):
+        calibrate("flat.yaml", "scans.csv").save(out, force=True)
+    assert ww.load_scenario("flat.yaml").propagation == FLAT.propagation
