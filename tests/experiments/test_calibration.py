@@ -178,6 +178,23 @@ def test_effects_that_the_fit_contains_are_not_charged_twice():
     assert sum("receiver.device" in note or "log-distance" in note for note in result.notes) == 2
 
 
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"propagation.wall_loss_scale": 2, "propagation.reference_loss_db": 50},
+        {
+            "materials": {
+                "Plasterboard": {"loss_db": 5},
+                "brick": {"itu": "brick", "thickness_m": 0.2},
+            }
+        },
+    ],
+)
+def test_a_scenario_that_is_right_already_stays_right(given):
+    scenario = building().with_overrides(CALM | given)
+    assert gap_db(calibrated(scenario, {}).scenario, scenario) < 0.7
+
+
 def test_a_generated_building_is_written_out():
     scenario = ww.load_scenario("school", {"survey.share": 0.1} | CALM)
     result = calibrated(scenario, {}).scenario

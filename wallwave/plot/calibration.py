@@ -58,7 +58,7 @@ def measured_signal(
     (x_m, y_m), here = visits.spots[:, :2].T, floors == floor
     size, dots, crosses = 24 if here.sum() < 150 else 8, here & heard, here & ~heard
     look: dict[str, Any] = {"linewidths": 0.5, "zorder": 3}
-    colours = {"cmap": style.RSS_COLOURS, "norm": Normalize(*style.RSS_RANGE_DBM), "ec": "white"}
-    ax.scatter(x_m[dots], y_m[dots], size, visits.level_dbm[dots, number], **look | colours)
     ax.scatter(x_m[crosses], y_m[crosses], size / 2, "#D55E00", marker="x", **look)
+    look |= {"cmap": style.RSS_COLOURS, "norm": Normalize(*style.RSS_RANGE_DBM), "ec": "white"}
+    ax.scatter(x_m[dots], y_m[dots], size, visits.level_dbm[dots, number], **look)
     return ax

@@ -121,4 +121,4 @@ def _about_scenario(given: Scenario, found: Parameters) -> Iterator[str]:
     if keys := [
         k for k in ABSORBED_RECEIVER_KEYS if getattr(receiver, k) != getattr(Receiver(), k)
     ]:
-        yield f"Dropped receiver.{', receiver.'.join(keys)}: the fit contains their effect."
+        yield f"Dropped receiver.{', receiver.'.join(keys)}: already in the fitted values."
