@@ -91,7 +91,7 @@ def _about_scans(visits: Visits, links: Links) -> Iterator[str]:
         if covariance[0, 1] >= _WEAK_CORRELATION * np.sqrt(covariance.diagonal().prod()):
             yield (
                 "Readings hardly weaken with distance from their APs. Check the APs' names and "
-                "places, and that x and y are the plan's."
+                "places, and that x, y and their --unit are the plan's."
             )
 
 
