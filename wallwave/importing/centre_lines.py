@@ -85,6 +85,9 @@ def _joined_up(courses: list[tuple[list[Floats], _Stretch]]) -> list[CentreLine]
         radius_m |= {frozenset(pair): wall.radius_m for pair in itertools.pairwise(run)}
     points_m, lines = np.array(list(numbers)), []
     for chain in chains([sorted(pair) for pair in radius_m if len(pair) == 2]):
+        if chain[0] == chain[-1]:  # A ring: start it at a corner, the point farthest out.
+            first = np.linalg.norm(points_m[chain] - points_m[chain].mean(axis=0), axis=1).argmax()
+            chain = chain[first:-1] + chain[: first + 1]
         radii_m = np.array([radius_m[frozenset(pair)] for pair in itertools.pairwise(chain)])
         for first, last in _straight_runs(points_m[chain], radii_m):
             half_m = radii_m[first:last].max() - SKIN_M

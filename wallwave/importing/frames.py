@@ -1,7 +1,7 @@
 """From a file's coordinates to the scenario's metres."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
@@ -14,7 +14,6 @@ DEGREES = "OGC:CRS84"
 
 _SIZES_M = (2.0, 3000.0)
 """From a cupboard to an airport."""
-_USUAL_SIZE_M = 40.0
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,8 @@ class Frame:
     shift_m: Floats
     description: str
     crs: str | None = None
+    is_given: bool = False
+    """Whether the user named the unit."""
 
     def from_degrees(self, lon_lat: Floats, source: str) -> Floats:
         if self.crs is None:
@@ -39,7 +40,7 @@ def find_frames(
     frames, origin = [], None
     for drawing in drawings:
         if units is not None:
-            frames.append(_scaled(_unit_m(units), shift_m, "as given"))
+            frames.append(replace(_scaled(_unit_m(units), shift_m, "as given"), is_given=True))
         elif drawing.crs is None:
             reason = "as the file says" if drawing.unit_m else "assumed, as the file names no unit"
             frames.append(_scaled(drawing.unit_m or 1.0, shift_m, reason))
@@ -52,9 +53,12 @@ def find_frames(
 def check_size(segments_m: Floats, frame: Frame, source: str) -> None:
     """Refuse walls whose size shows that their unit is wrong."""
     size_m = np.ptp(segments_m.reshape(-1, 2), axis=0)
-    across_m, typical_m = size_m.max(), np.median(lengths_of(segments_m))
-    # A hangar has long walls and a campus is wide, but only a wrong unit makes a plan both.
-    if _SIZES_M[0] <= across_m <= _SIZES_M[1] and not (across_m > 400 and typical_m > 30):
+    lengths_m = lengths_of(segments_m)
+    across_m = size_m.max()
+    typical_m = np.quantile(lengths_m, 0.5, weights=lengths_m, method="inverted_cdf")
+    # A campus is wide, but has walls of the usual length; a hangar needs --units m.
+    suspect = (across_m > 300 and typical_m > 50) or (across_m < 8 and typical_m < 1)
+    if _SIZES_M[0] <= across_m <= _SIZES_M[1] and not (suspect and not frame.is_given):
         return
     problem = (
         f"{source}: the walls span {size_m[0]:,.6g} x {size_m[1]:,.6g} m ({frame.description})"
@@ -62,14 +66,14 @@ def check_size(segments_m: Floats, frame: Frame, source: str) -> None:
     cure = f"give the drawing's unit with --units {'|'.join(UNITS_M)}"
     if frame.crs is None:
         across = across_m / np.ptp(frame.to_metres(np.eye(2)))
-        likely = min(
-            ("m", "mm", "cm"), key=lambda u: abs(np.log(across * UNITS_M[u] / _USUAL_SIZE_M))
-        )
-        if _SIZES_M[0] <= (fitted_m := across * UNITS_M[likely]) <= _SIZES_M[1]:
-            cure += f": with --units {likely} they are {fitted_m:,.1f} m across"
+        fitting = [u for u in ("m", "mm", "cm") if 5 <= across * UNITS_M[u] <= 300]
+        if fitting:
+            cure += (
+                f": with --units {fitting[0]} they are {across * UNITS_M[fitting[0]]:.1f} m across"
+            )
     if across_m > _SIZES_M[1]:
         cure += "; or leave out stray shapes with --crop X0,Y0,X1,Y1"
-    raise InputError(f"{problem}, which is no building; {cure}")
+    raise InputError(f"{problem}, which is unlike a building; {cure}")
 
 
 def _unit_m(units: str | float) -> float:

@@ -1,6 +1,7 @@
 """`import_plan`: read the files, choose the layers, trace each floor and make the scenario."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -71,7 +72,8 @@ def import_plan(
     levels = levels if len(paths) == 1 else list(map(float, range(len(floors))))
     sources = ", ".join(path.name for path in paths)
     # Floors are often files named alike: "east-wing-0", "east-wing-1".
-    stem = os.path.commonprefix([path.name.partition(".")[0] for path in paths]).strip("-_ ")
+    words = zip(*(re.split(r"[-_ ]", path.name.partition(".")[0]) for path in paths), strict=False)
+    stem = "-".join(same[0] for same in words if len(set(same)) == 1)
     data = {
         "name": "".join(filter(str.isprintable, stem))[:200] or "plan",
         "description": f"Imported from {sources[:2000]}; {placed[0].description}.",
@@ -119,7 +121,7 @@ def _in_metres(
     shapes: list[Shape], frame: frames.Frame, window: shapely.Polygon | None
 ) -> list[Shape]:
     geometries = np.array([shape.geometry for shape in shapes], dtype=object)
-    geometries = shapely.transform(geometries, frame.to_metres)
+    geometries = shapely.transform(geometries, lambda xy: frame.to_metres(xy).round(5))
     geometries = shapely.make_valid(geometries, method="structure")
     if window is not None:
         geometries = shapely.intersection(geometries, window)
@@ -187,10 +189,10 @@ def _access_points(
     from wallwave.importing.tables import read_access_points
 
     listed = read_access_points(Path(path), frame, levels)
-    spots = shapely.multipoints([ap["at"] for ap in listed])
-    if (away_m := shapely.distance(areas, spots).min()) > 10:
+    spots = shapely.points([ap["at"] for ap in listed])
+    if (away_m := np.median(shapely.distance(shapely.MultiPolygon(areas), spots))) > 20:
         raise InputError(
-            f"{path}: the nearest AP is {away_m:,.0f} m outside the building; give x_m and y_m in "
+            f"{path}: the APs are some {away_m:,.0f} m outside the building; give x_m and y_m in "
             "metres, and move the plan into their frame with --shift DX,DY"
         )
     return listed

@@ -55,7 +55,8 @@ def preview_figure(sim: Simulation, drawn_m: Sequence[Floats], underlay: Underla
     size_m = np.ptp(corners_m, axis=0)
     columns = min(len(floors), 1 if size_m[0] > 2 * size_m[1] else 2)
     rows = -(-len(floors) // columns)
-    panel_in = np.maximum(size_m / size_m.max() * _LONGER_SIDE_IN / columns**0.7, 2) + (2.1, 0.9)
+    panel_in = np.maximum(size_m / size_m.max() * _LONGER_SIDE_IN / columns**0.7, 2)
+    panel_in += (2.1, 0.9)  # For the legend and the labels.
     figure = Figure(tuple(panel_in * (columns, rows)), layout="constrained")
     for number, floor in enumerate(floors, start=1):
         ax = figure.add_subplot(rows, columns, number)

@@ -24,7 +24,7 @@ _AP_COLUMNS = (("x", "y"), ("east", "north"), ("easting", "northing"))
 _DEGREE_COLUMNS = (("lon", "lat"), ("lng", "lat"), ("longitude", "latitude"))
 _AP_NAMES = ("name", "ap", "ap name", "access point", "bssid", "mac", "id", "label", "ssid")
 _AP_NUMBERS = {
-    "height_m": {"height m": 1, "height": 1},
+    "height_m": {"height m": 1, "height": 1, "z m": 1, "z": 1},
     "power_dbm": {"power dbm": 1, "tx power dbm": 1, "eirp dbm": 1, "power": 1, "tx power": 1},
     "frequency_ghz": {"frequency ghz": 1, "freq ghz": 1, "frequency mhz": 1000, "freq mhz": 1000},
 }
@@ -58,6 +58,8 @@ def read_access_points(path: Path, frame: Frame, levels: list[float]) -> list[di
         at, unit_m = _coordinates(table, _AP_COLUMNS)
         at_m = at * (unit_m or 1.0)
     level = _levels(table, default=levels[0])
+    if len(levels) == 1 and not np.ptp(level):
+        levels = [float(level[0])]  # One floor of a building, by whatever number.
     known = ", ".join(f"{number:g}" for number in levels)
     table.refuse_any(~np.isin(level, levels), f"the plan has no such floor; its floors are {known}")
     columns: dict[str, list[Any]] = {
@@ -68,16 +70,21 @@ def read_access_points(path: Path, frame: Frame, levels: list[float]) -> list[di
         columns["name"] = [name or None for name in table.text(column)]
     if (column := table.find("band", "band ghz")) is not None:
         columns["band"] = [band.replace(",", ".") or None for band in table.text(column)]
+    if (column := table.find("frequency", "freq")) is not None:
+        frequency = table.numbers(column)
+        columns["frequency_ghz"] = _optional(np.where(frequency > 100, frequency / 1000, frequency))
     for key, spellings in _AP_NUMBERS.items():
         for name, per_unit in spellings.items():
             if key not in columns and (column := table.find(name)) is not None:
-                columns[key] = [
-                    None if np.isnan(n) else n for n in (table.numbers(column) / per_unit).tolist()
-                ]
+                columns[key] = _optional(table.numbers(column) / per_unit)
     return [
         {key: value for key, value in zip(columns, row, strict=True) if value is not None}
         for row in zip(*columns.values(), strict=True)
     ]
+
+
+def _optional(numbers: Floats) -> list[float | None]:
+    return [None if np.isnan(number) else number for number in numbers.tolist()]
 
 
 def _spellings(choices: tuple[tuple[str, ...], ...]) -> list[str]:

@@ -94,10 +94,12 @@ def trace(strokes: Sequence[Stroke], thickest_m: float) -> Tracing:
     by_body = [centre_lines(body) for body in bodies]
     tracing.specks = by_body.count([])
     lines = [line for lines in by_body for line in lines if _length_m(line) > 0.01]
-    ink = _Ink(built)
+    symbols = [stroke for stroke in strokes if stroke.is_symbol]
+    # Doors without swings are drawn shut, maybe over a wall; an open leaf may only lie beside one.
+    swings = any(shapely.get_num_coordinates(stroke.geometry) > 8 for stroke in symbols)
+    ink = _Ink(built if swings else strokes)
     for line in lines:
         tracing.add(line.start_m, line.end_m, ink.pieces_along(line))
-    symbols = [stroke for stroke in strokes if stroke.is_symbol]
     for start_m, end_m, finish in _doorways(lines, _Ink(symbols)) if symbols and lines else ():
         tracing.add(start_m, end_m, [(0, 1, finish)])
     return tracing

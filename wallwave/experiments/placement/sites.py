@@ -23,13 +23,14 @@ Ints = NDArray[np.int64]
 Area = str | Sequence[float]
 """A room's name or pattern, "corridors", or x0, y0, x1, y1 with an optional floor."""
 
+_OFF_WALL_M = WALL_CLEARANCE_M + 0.02
 _FINEST_M = 0.4
 _MOST_SITES = 40_000
 
 
 @dataclass(frozen=True, eq=False)
 class Sites:
-    """A fine grid over the allowed areas, and a row along their edges."""
+    """A fine grid over the allowed areas, and a row along their edges and along each wall."""
 
     places: Floats
     """(n, 3): x, y and the floor."""
@@ -49,9 +50,11 @@ class Sites:
         spacing_m = max(_FINEST_M, math.sqrt(shapely.area(areas).sum() / _MOST_SITES))
         places = []
         for floor, (plan, area) in enumerate(zip(building.floors, areas, strict=True)):
-            inner = area.buffer(-1.25 * WALL_CLEARANCE_M, join_style="mitre")
+            walls = shapely.linestrings(plan.wall_ends)
+            along = shapely.buffer(walls, _OFF_WALL_M, cap_style="square")
+            inner = area.buffer(-_OFF_WALL_M, join_style="mitre") - shapely.union_all(along)
             edge_m = shapely.get_coordinates(shapely.segmentize(inner, spacing_m))
-            xy_m = np.unique(np.vstack([grid_points(inner, spacing_m), edge_m]).round(2), axis=0)
+            xy_m = np.unique(np.vstack([grid_points(area, spacing_m), edge_m]).round(2), axis=0)
             places += [(*at_m, floor) for at_m in xy_m[plan.is_clear(xy_m)]]
         if not places:
             raise InputError("no room is left for an AP; widen --allow, or narrow --avoid")

@@ -1,0 +1,211 @@
+import gzip
+import sys
+
+import numpy as np
+import pyproj
+import pytest
+import shapely
+from shapely import affinity
+
+import wallwave as ww
+
+ROOM = shapely.box(0, 0, 12, 8)
+CORNERS = np.array(ROOM.exterior.coords[:-1])
+WALL = {"layer": "A-WALL"}
+SOLID_WALLS = ROOM.exterior.buffer(0.1, join_style="mitre")
+BOX = [(0, 0, 12, 0), (12, 0, 12, 8), (12, 8, 0, 8), (0, 8, 0, 0)]
+
+
+def room(per_metre=1, layer="A-WALL"):
+    return lambda space, _: space.add_lwpolyline(
+        (CORNERS * per_metre).tolist(), close=True, dxfattribs={"layer": layer}
+    )
+
+
+def size_m(imported):
+    return pytest.approx(imported.to_dict()["size_m"], abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("code", "per_metre"), [(0, 1), (1, 1 / 0.0254), (2, 1 / 0.3048), (4, 1000), (5, 100), (6, 1)]
+)
+def test_dxf_units_come_from_the_header(plans, code, per_metre):
+    assert size_m(ww.import_plan(plans.dxf(room(per_metre), code))) == [12, 8]
+
+
+@pytest.mark.parametrize(
+    ("code", "per_metre", "unit"), [(0, 1000, "mm"), (6, 100, "cm"), (4, 1, "m"), (1, 1000, "mm")]
+)
+def test_a_wrong_unit_is_refused_with_its_cure(plans, code, per_metre, unit):
+    path = plans.dxf(room(per_metre), code)
+    with pytest.raises(ww.InputError, match=f"--units {unit} "):
+        ww.import_plan(path)
+    assert size_m(ww.import_plan(path, units=unit)) == [12, 8]
+
+
+def test_binary_and_gzipped_dxf(plans):
+    path = plans.dxf(room(1000), 4, fmt="bin")
+    (zipped := path.with_name("PLAN.DXF.GZ")).write_bytes(gzip.compress(path.read_bytes()))
+    assert size_m(ww.import_plan(zipped)) == [12, 8]
+
+
+def test_nested_blocks_are_scaled_turned_and_mirrored(plans):
+    ell = shapely.LineString([(0, 4), (0, 0), (3, 0)])
+
+    def draw(space, document):
+        document.blocks.new("ell", base_point=(1, 1)).add_lwpolyline(np.add(ell.coords, 1).tolist())
+        document.blocks.new("wing").add_blockref("ell", (2, 0), {"xscale": -2})
+        space.add_blockref("wing", (50, 20), WALL | {"rotation": 30, "yscale": 3})
+
+    truth = affinity.translate(affinity.scale(ell, -2, 3, origin=(0, 0)), 2)
+    truth = affinity.translate(affinity.rotate(truth, 30, origin=(0, 0)), 50, 20)
+    assert plans.stray_m(ww.import_plan(plans.dxf(draw)), truth) < 0.01
+
+
+def test_bulges_and_arcs_seen_from_below(plans):
+    def draw(space, _):
+        space.add_lwpolyline([(10, -5, 1), (10, 5, 0)], "xyb", dxfattribs=WALL)
+        space.add_arc((-10, 0), 5, -90, 90, dxfattribs=WALL | {"extrusion": (0, 0, -1)})
+
+    circle = shapely.Point(10, 0).buffer(5, quad_segs=64).exterior
+    assert plans.stray_m(ww.import_plan(plans.dxf(draw)), circle) < 0.06
+
+
+def test_hatched_walls_and_block_arrays(plans):
+    def draw(space, document):
+        hatch = space.add_hatch(dxfattribs=WALL)
+        for ring in shapely.get_rings(SOLID_WALLS):
+            hatch.paths.add_polyline_path(list(ring.coords))
+        document.blocks.new("partition").add_line((0, 0), (0, 8))
+        space.add_blockref("partition", (3, 0), WALL).grid((1, 3), (0, 3))
+
+    assert len(plans.crossed(ww.import_plan(plans.dxf(draw)), (1, 4), (14, 4))) == 4
+
+
+def test_a_door_symbol_shuts_its_gap_and_its_swing_is_no_wall(plans):
+    def draw(space, document):
+        room()(space, document)
+        space.add_line((6, 0), (6, 3), WALL)
+        space.add_line((6, 3.9), (6, 8), WALL)
+        space.add_line((6, 3), (6.9, 3), {"layer": "A-DOOR"})
+        space.add_arc((6, 3), 0.9, 0, 90, dxfattribs={"layer": "A-DOOR"})
+
+    imported = ww.import_plan(plans.dxf(draw))
+    assert plans.crossed(imported, (2, 3.4), (10, 3.4)) == ["wood"]
+    assert plans.crossed(imported, (6.4, 1), (6.4, 7)) == []
+
+
+def test_layers_go_by_their_names_unless_chosen(plans):
+    names = ["A-WALL-EXT", "Außenwand", "墙体", "Wall_Concrete", "A-WALL-PATT", "Furniture", "L7"]
+
+    def draw(space, _):
+        for x, name in enumerate(names):
+            space.add_line((2 * x, 0), (2 * x, 8), {"layer": name})
+
+    path = plans.dxf(draw)
+    uses = [layer.use for layer in ww.import_plan(path).layers]
+    assert uses == [*["wall, drywall"] * 3, "wall, concrete", *["skipped"] * 3]
+    chosen = ww.import_plan(path, layers={"a-wall-e*": "brick", "墙体": "skip", "L7": 6.5})
+    assert plans.crossed(chosen, (-1, 4), (13, 4)) == ["brick", "drywall", "concrete", "6.5 dB"]
+    with pytest.raises(ww.InputError, match="did you mean 'Furniture'"):
+        ww.import_plan(path, layers={"Furnture": "wood"})
+    with pytest.raises(ww.InputError, match="did you mean 'brick'"):
+        ww.import_plan(path, layers={"L7": "brik"})
+
+
+def test_no_usable_layer_lists_the_layers(plans):
+    def draw(space, document):
+        room(layer="L1")(space, document)
+        room(layer="L2")(space, document)
+
+    with pytest.raises(ww.InputError, match=r"--layer NAME=MATERIAL.*'L1' \(1\), 'L2'"):
+        ww.import_plan(plans.dxf(draw))
+
+
+@pytest.mark.parametrize("name", ["plan.dwg", "plan.dxf"])
+def test_dwg_is_refused_under_any_name(plans, name):
+    with pytest.raises(ww.InputError, match=r"DWG.*as DXF"):
+        ww.import_plan(plans.text(name, "AC1032\0\0\0"))
+
+
+def test_a_missing_extra_gets_its_cure(plans, monkeypatch):
+    path = plans.dxf(room())
+    monkeypatch.setitem(sys.modules, "ezdxf", None)
+    with pytest.raises(ww.InputError, match=r"pip install 'wallwave\[cad\]'"):
+        ww.import_plan(path)
+
+
+def test_a_block_bomb_is_refused(plans):
+    def draw(space, document):
+        document.blocks.new("b0").add_line((0, 0), (5, 0))
+        space.add_blockref("b0", (0, 0), WALL).grid((30_000, 30_000), (1, 1))
+
+    with pytest.raises(ww.InputError, match="limit"):
+        ww.import_plan(plans.dxf(draw))
+
+
+def on_earth(shape, crs, lon=10.75, lat=59.91):
+    local = f"+proj=aeqd +lon_0={lon} +lat_0={lat} +ellps=WGS84"
+    move = pyproj.Transformer.from_crs(local, crs, always_xy=True).transform
+    return shapely.transform(shape, move, interleaved=False)
+
+
+@pytest.mark.parametrize("crs", ["EPSG:4326", "EPSG:3857", "EPSG:32632"])
+def test_maps_are_true_to_scale(plans, crs):
+    walls = shapely.MultiPolygon([on_earth(SOLID_WALLS, crs)])
+    named = {"type": "name", "properties": {"name": crs}}
+    imported = ww.import_plan(plans.geojson([(walls, {"type": "wall"})], crs=named))
+    assert plans.walls(imported).length == pytest.approx(40, abs=0.05)
+    assert (imported.simulation.building.bounds_m[0] > 1e5) == (crs == "EPSG:32632")
+
+
+def test_floors_and_aps_in_degrees_share_one_frame(plans):
+    shapes = [ROOM, shapely.box(-6, 0, 12, 8)]
+    paths = [
+        plans.geojson([(on_earth(shape, 4326), {"type": "room"})], f"wing-{floor}.geojson")
+        for floor, shape in enumerate(shapes)
+    ]
+    spot = on_earth(shapely.Point(3, 4), 4326)
+    aps = plans.text("aps.csv", f"name,lat,lon,floor\nHall,{spot.y},{spot.x},1")
+    imported = ww.import_plan(paths, aps=aps)
+    bounds_m = [plan.area.bounds for plan in imported.simulation.building.floors]
+    np.testing.assert_allclose(bounds_m, [(6, 0, 18, 8), (0, 0, 18, 8)], atol=0.02)
+    np.testing.assert_allclose(imported.simulation.ap_positions, [(9, 4, 5.5)], atol=0.02)
+    assert imported.scenario.name == "wing"
+
+
+def test_levels_in_one_map_become_floors_and_an_outline_is_kept(plans):
+    yard = shapely.box(-2, -2, 14, 10).difference(shapely.box(4, 3, 6, 5))
+    features = [(SOLID_WALLS, {"type": "wall", "level": "0;1"}), (yard, {"type": "outline"})]
+    features.append((shapely.LineString([(8, 0), (8, 8)]), {"type": "wall", "level": 1}))
+    imported = ww.import_plan(plans.geojson(features))
+    assert [plans.walls(imported, floor).length for floor in (0, 1)] == pytest.approx([40, 48])
+    assert imported.simulation.building.floors[1].area.equals(yard)
+
+
+def test_crop_comes_before_shift(plans):
+    path = plans.csv([*BOX, (500, 0, 520, 0)])
+    imported = ww.import_plan(path, crop=(-1, -1, 20, 20), shift=(100, 50))
+    assert imported.simulation.building.bounds_m == (100, 50, 112, 58)
+    with pytest.raises(ww.InputError, match="--crop"):
+        ww.import_plan(path, crop=(100, 50, 112, 58))
+
+
+def test_tables_as_a_spreadsheet_saves_them(plans):
+    rows = "\r\n".join(";".join(f"{100 * n},0" for n in line) + ";7,5" for line in BOX)
+    header = "\ufeffWalls\r\nStart X (cm);Start Y (cm);End X (cm);End Y (cm);Loss (dB)\r\n"
+    aps = plans.text("aps.csv", "BSSID;X;Y;Frequency;Power (dBm)\n10:22:33:44:55:01;2,5;4;5200;17")
+    imported = ww.import_plan(plans.text("plan.csv", header + rows), aps=aps)
+    (ap,) = imported.scenario.access_points
+    assert (ap.name, ap.at, ap.frequency_ghz, ap.power_dbm) == (
+        "10:22:33:44:55:01",
+        (2.5, 4),
+        5.2,
+        17,
+    )
+    assert plans.crossed(imported, (6, 4), (20, 4)) == ["7.5 dB"]
+
+
+def test_aps_in_another_frame_are_refused(plans):
+    with pytest.raises(ww.InputError, match="--shift"):
+        ww.import_plan(plans.csv(BOX), aps=plans.text("aps.csv", "x,y\n0,0\n2500,4000\n9000,4000"))
