@@ -3,25 +3,22 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from simulator.building.building import Building
 from simulator.building.materials import Material
-from simulator.draws import Draws, Keys, combine, name_keys
+from simulator.draws import Draws, Keys, name_keys
 from simulator.errors import InputError
 from simulator.propagation.conditioning import (
-    LOCAL_DECORRELATION_M,
-    Kriging,
-    krige_floors,
     measured_aps,
 )
 from simulator.propagation.crossings import Crossings
 from simulator.propagation.models import MODELS, Links, Model, PathLoss, Spread
 from simulator.propagation.path_loss import saturated_db
-from simulator.propagation.shadowing import unit_field
+from simulator.propagation.shadow_map import ShadowMap
 from simulator.scenario.radio import AccessPoint, Propagation
 from simulator.threads import run_blocks
 
@@ -229,65 +226,21 @@ class RadioWorld:
     def _shadowing_db(
         self, xy_m: Floats, floor: int, aps: Ints, in_sight: NDArray[np.bool_] | bool
     ) -> Floats:
-        def shadowing_db(default: Spread) -> Floats:
-            spread = self.spread(default)
-            if spread.sigma_db == 0:
-                return np.zeros((len(aps), 1))
-            field_db = self._survey_field_db(xy_m, floor, aps, spread)
-            if not self.ageing:
-                return field_db
-            kept, fresh_db = 1 - self.ageing, self._field_db("ageing", xy_m, floor, aps, spread)
-            return kept * field_db + math.sqrt(1 - kept**2) * fresh_db
-
-        clear_db = shadowing_db(self.model.shadowing)
-        if self.model.blocked_shadowing is None:
-            return clear_db
-        return np.where(in_sight, clear_db, shadowing_db(self.model.blocked_shadowing))
-
-    def _field_db(self, effect: str, xy_m: Floats, floor: int, aps: Ints, spread: Spread) -> Floats:
-        def unit(effect: str, decorrelation_m: float) -> Floats:
-            keys = combine(self.draws.keys(effect, self.ap_keys[aps]), floor)
-            return unit_field(keys, xy_m, decorrelation_m).astype(float)
-
-        field = unit(effect, spread.decorrelation_m)
-        if share := self.settings.shadowing.local_share:
-            local = unit(f"local {effect}", LOCAL_DECORRELATION_M)
-            field = math.sqrt(1 - share) * field + math.sqrt(share) * local
-        return spread.sigma_db * field
-
-    def _survey_field_db(self, xy_m: Floats, floor: int, aps: Ints, spread: Spread) -> Floats:
-        """The shadowing on the day of the survey, which passes through any measured values."""
-        field_db = self._random_part_db(xy_m, floor, aps, spread)
-        if kriging := self._krigings.get(spread, {}).get(floor):
-            field_db += kriging.at(xy_m, aps)
-        return field_db
-
-    def _random_part_db(self, xy_m: Floats, floor: int, aps: Ints, spread: Spread) -> Floats:
-        field_db = self._field_db("shadowing", xy_m, floor, aps, spread)
-        if self.settings.shadowing.measured and self.settings.shadowing.between == "likeliest":
-            field_db[self._measured_aps[aps] >= 0] = 0
-        return field_db
+        clear_db, *blocked_db = (each.at(xy_m, floor, aps) for each in self._shadow_maps)
+        return np.where(in_sight, clear_db, blocked_db[0]) if blocked_db else clear_db
 
     @cached_property
-    def _measured_aps(self) -> Ints:
-        return measured_aps(self.settings.shadowing.measured, self.access_points)
-
-    @cached_property
-    def _krigings(self) -> dict[Spread, dict[int, Kriging]]:
-        """For each spread that the model uses, and each floor with measurements."""
-        shadowing, aps = self.settings.shadowing, np.arange(len(self.access_points))
-        if shadowing.measured is None or (self._measured_aps < 0).all():
-            return {}
-        return {
-            spread: krige_floors(
-                shadowing.measured,
-                self._measured_aps,
-                partial(self._random_part_db, aps=aps, spread=spread),
-                spread.decorrelation_m,
-                shadowing.local_share,
+    def _shadow_maps(self) -> list[ShadowMap]:
+        """One; and a second, for blocked links, under a model that tells them apart."""
+        settings = self.settings.shadowing
+        measured = measured_aps(settings.measured, self.access_points)
+        return [
+            ShadowMap(
+                settings, self.spread(spread), self.draws, self.ap_keys, measured, self.ageing
             )
-            for spread in {self.spread(), self.spread(self.model.blocked_shadowing)}
-        }
+            for spread in (self.model.shadowing, self.model.blocked_shadowing)
+            if spread
+        ]
 
     def spread(self, default: Spread | None = None) -> Spread:
         """The shadowing in force: the scenario's values, or else the model's."""

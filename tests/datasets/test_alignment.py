@@ -42,7 +42,6 @@ def test_a_single_file_has_no_test(saved):
         ("floor\n0\n2", "floor\n2", ([0, 6], [6])),
         ("z\n1.2\n5.2", "z\n5.2", ([1.2, 5.2], [5.2])),
         ("floor,z\n0,1.2\n1,5.2", "floor\n1", ([1.2, 5.2], [5.2])),
-        ("floor\n1", "floor\n2", ([3], [6])),
         ("floor\n1", "floor\n1", ([], [])),
         ("floor,z\n1,4.2", "id\n1", ([], [])),
     ],
@@ -53,6 +52,13 @@ def test_both_files_get_true_heights_or_neither_does(split, train, test, heights
 
     both = split(with_scans(train), with_scans(test))
     assert tuple(scans.positions[:, 2:].ravel().tolist() for scans in both) == heights_m
+
+
+def test_one_floor_under_two_numbers_is_refused(saved):
+    train, test = (saved(f"x,y,floor,AP1\n0,0,{n},-50\n", f"{n}.csv") for n in (0, 4))
+    with pytest.raises(ww.InputError, match="all on floor 0 and the test all on floor 4"):
+        ww.read_split(train, test)
+    assert ww.read_split(train, test, ignore="floor*")[1].positions.shape == (1, 2)
 
 
 def test_a_test_without_floors_cannot_be_scored_against_several(split):

@@ -22,6 +22,7 @@ def align(train: Scans, test: Scans) -> tuple[Scans, Scans]:
     APs that only the test hears are dropped. Both get a z column if there is more than one height
     between them.
     """
+    _refuse_separate_floors(train, test)
     test = replace(
         _with_aps_of(train, test),
         building=_respelt(test.building, train.building),
@@ -40,6 +41,18 @@ def align(train: Scans, test: Scans) -> tuple[Scans, Scans]:
             "scans are among them; give it the same floor or z column"
         )
     return _moved(train, train_xy_m, train_z_m), _moved(test, test_xy_m, test_z_m)
+
+
+def _refuse_separate_floors(train: Scans, test: Scans) -> None:
+    """One floor under two numbers would add the height between them to every error."""
+    if train.floor is None or test.floor is None:
+        return
+    surveyed, tested = np.unique(train.floor), np.unique(test.floor)
+    if len(surveyed) == len(tested) == 1 and surveyed[0] != tested[0]:
+        raise InputError(
+            f"the survey is all on floor {surveyed[0]} and the test all on floor {tested[0]}; if "
+            "that is one floor, number it alike in both, or leave it out with --ignore 'floor*'"
+        )
 
 
 def _moved(scans: Scans, *coordinates_m: NDArray[np.float64]) -> Scans:
