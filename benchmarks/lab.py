@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from playwright.sync_api import Page
 
 from benchmarks._lab import CHROMIUM, chromium, pixel, running_lab
 from benchmarks.harness import Row, at_most
@@ -27,12 +28,22 @@ def run() -> Iterator[Row]:
         page.goto(address)
         page.wait_for_selector(".figures img", timeout=120_000)
         page.evaluate(_STOPWATCH)
-        path = [pixel(page, x_m, 3.5) for x_m in np.linspace(3, 36, _MOVES + 1)]
-        page.mouse.move(*path[0])
-        page.mouse.down()
-        for done, point in enumerate(path[1:]):
-            page.mouse.move(*point)
-            page.wait_for_function(f"lagsMs.length > {done}")
-        lags_ms = page.evaluate("lagsMs")
-    yield at_most("drag to new map, office: median", np.median(lags_ms), 100, "ms")
-    yield at_most("drag to new map, office: 95th percentile", np.percentile(lags_ms, 95), 100, "ms")
+        yield from _drag(page, "the dragged AP's map", 3, 36)
+        page.locator(".ap[data-name=AP1]").click()
+        page.get_by_text("strongest AP").wait_for()
+        yield from _drag(page, "the map of all ten APs", 36, 3)
+
+
+def _drag(page: Page, name: str, from_m: float, to_m: float) -> Iterator[Row]:
+    page.wait_for_selector(".figures:not(.stale) img")
+    first, *path = (pixel(page, x_m, 3.5) for x_m in np.linspace(from_m, to_m, _MOVES + 1))
+    page.mouse.move(*first)
+    page.mouse.down()
+    page.evaluate("lagsMs = []")
+    for done, point in enumerate(path):
+        page.mouse.move(*point)
+        page.wait_for_function(f"lagsMs.length > {done}")
+    median_ms, p95_ms = np.percentile(page.evaluate("lagsMs"), [50, 95])
+    page.mouse.up()
+    yield at_most(f"drag to {name}: median", median_ms, 100, "ms")
+    yield at_most(f"drag to {name}: 95th percentile", p95_ms, 100, "ms")

@@ -1,6 +1,7 @@
 """Small experiments on a simulation: standing still, averaging, and comparing places."""
 
 from dataclasses import replace
+from statistics import correlation
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from simulator.simulation import Simulation
 
 Floats = NDArray[np.float64]
 
-ALIKE_DB = 1.0
+_ALIKE_DB = 1.0
 """Places whose fingerprints are closer than this, the step of a phone's readings, look alike."""
 _PAIRS = 4000
 
@@ -43,18 +44,33 @@ def fingerprint_gaps_db(sim: Simulation, at: ArrayLike, points_m: Floats, floor:
     return np.sqrt(((there - here) ** 2).sum(axis=1) / np.maximum(heard, 1))
 
 
-def shadowing_pairs_db(sim: Simulation, ap: int, apart_m: float, floor: int = 0) -> Floats:
-    """(2, pairs): an AP's shadowing at pairs of places `apart_m` from each other.
+def farthest_look_alike_m(
+    sim: Simulation, at: ArrayLike, points_m: Floats, floor: int = 0
+) -> float:
+    """How far from the spot the farthest of the points is that looks like it."""
+    alike_m = points_m[fingerprint_gaps_db(sim, at, points_m, floor) < _ALIKE_DB]
+    return float(np.linalg.norm(alike_m - np.asarray(at), axis=1).max(initial=0))
 
-    They are spread far beyond the building, which holds too few patches for steady statistics.
-    """
+
+def shadowing_correlation(sim: Simulation, ap: int, apart_m: float) -> float:
+    """Of an AP's shadowing, measured between places `apart_m` from each other."""
+    return correlation(*_shadowing_pairs_db(sim, ap, apart_m).tolist())
+
+
+def shadowing_gap_db(sim: Simulation, ap: int, apart_m: float) -> float:
+    """The RMS difference in an AP's shadowing between such places."""
+    return float(np.sqrt(np.mean(np.diff(_shadowing_pairs_db(sim, ap, apart_m), axis=0) ** 2)))
+
+
+def _shadowing_pairs_db(sim: Simulation, ap: int, apart_m: float) -> Floats:
+    """(2, pairs), from far beyond the building, which has too few patches for statistics."""
     world = sim.world()
     world = replace(world, access_points=(world.access_points[ap],))
     keys = Draws(sim.scenario.seed, sim.trial).keys("pairs", np.arange(_PAIRS))
     side_m = 200 * world.spread().decorrelation_m
     first_m = side_m * uniform(combine(keys[:, None], [0, 1]))
     both_m = np.vstack([first_m, first_m + apart_m * direction(combine(keys, 2))])
-    return world.budget(*sim.places(both_m, floor)).shadowing_db.reshape(2, -1)
+    return world.budget(*sim.places(both_m, world.ap_floor[0])).shadowing_db.reshape(2, -1)
 
 
 def implied_ranges_m(model: Any, scan_dbm: Floats) -> Floats:

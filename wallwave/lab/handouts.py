@@ -5,10 +5,14 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from joblib import Parallel, delayed
+from markupsafe import Markup
 
-from wallwave.lab.lesson import load_lesson
+from wallwave.lab.lesson import Lesson, load_lesson
 from wallwave.lab.pages import lesson_page, render
 from wallwave.output import new_results, slug
+
+_MOST_PAGES_UNSHARED = 2
+"""So few are done before other processes could start."""
 
 
 def export(
@@ -31,17 +35,23 @@ def export(
     }
     links = {n: f"{n}-{slug(path.stem.lstrip('0123456789'))}.html" for n, path in files.items()}
     jobs = [(name, number) for name in sets for number in files]
+    answers: dict[str, list[Markup]] = {name: [] for name in sets}
     with new_results("lessons", folder, {"seeds": seeds}, force=force) as (draft, _):
-        _write(draft / "answer-key.html", render("key", sets=sets, seeds=seeds))
         for name, lessons in sets.items():
             (draft / name).mkdir()
             _write(draft / name / "index.html", render("index", lessons=lessons, links=links))
-        pages = Parallel(n_jobs=-1 if len(jobs) > 1 else 1, return_as="generator")(
-            delayed(lesson_page)(sets[name][n], n, links, live=False) for name, n in jobs
-        )
-        for done, ((name, number), page) in enumerate(zip(jobs, pages, strict=True), start=1):
+        pool = Parallel(n_jobs=-1 if len(jobs) > _MOST_PAGES_UNSHARED else 1, return_as="generator")
+        made = pool(delayed(_page_and_answer)(sets[name][n], n, links) for name, n in jobs)
+        for done, ((name, number), (page, answer)) in enumerate(zip(jobs, made, strict=True), 1):
             _write(draft / name / links[number], page)
+            answers[name].append(answer)
             progress(done, len(jobs))
+        _write(draft / "answer-key.html", render("key", answers=answers, seeds=seeds))
+
+
+def _page_and_answer(lesson: Lesson, number: int, links: Mapping[int, str]) -> tuple[str, Markup]:
+    answer = Markup(render("answer", lesson=lesson, number=number))
+    return lesson_page(lesson, number, links, live=False), answer
 
 
 def _write(path: Path, page: str) -> None:

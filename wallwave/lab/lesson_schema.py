@@ -15,7 +15,7 @@ MAX_FRAMES = 120
 Settings = dict[str, Any]
 """Dotted keys of the scenario, or of the view as `view.at`, and their values."""
 
-_FORMULA = re.compile(r"(\w+)\s*([-/])\s*(\w+)")
+_FORMULA = re.compile(r"(\w+)\s*([-–−/])\s*(\w+)")
 
 
 class Control(Section):

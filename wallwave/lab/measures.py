@@ -25,7 +25,7 @@ class Quantity(NamedTuple):
         """The difference ("-") or the ratio ("/") of two quantities of one kind."""
         if self.unit != other.unit:
             raise InputError(f"one is in '{self.unit}' and the other in '{other.unit}'")
-        if operator == "-":
+        if operator != "/":
             return Quantity(self.value - other.value, "dB" if self.unit == "dBm" else self.unit)
         if not other.value:
             raise InputError("this divides by zero")
@@ -39,17 +39,11 @@ def _heard_dbm(scene: Scene) -> Floats:
     return readings_dbm[np.isfinite(readings_dbm)]
 
 
-def _shadowing_gap_db(scene: Scene) -> float:
-    first_db, second_db = probing.shadowing_pairs_db(scene.sim, scene.ap, scene.view.apart_m)
-    return float(np.std(first_db - second_db))
-
-
 def _farthest_look_alike_m(scene: Scene) -> float:
     plan = scene.sim.building.floors[scene.view.floor]
     points_m = Raster.over(plan, len(scene.sim.ap_names)).points_m
-    gaps_db = probing.fingerprint_gaps_db(scene.sim, scene.at, points_m, scene.view.floor)
-    alike_m = points_m[(gaps_db < probing.ALIKE_DB) & plan.contains(points_m)]
-    return float(np.linalg.norm(alike_m - scene.at, axis=1).max(initial=0))
+    inside_m = points_m[plan.contains(points_m)]
+    return probing.farthest_look_alike_m(scene.sim, scene.at, inside_m, scene.view.floor)
 
 
 def _metric(key: str) -> Callable[[Scene], float]:
@@ -75,7 +69,7 @@ MEASURES: dict[str, tuple[str, Callable[[Scene], float]]] = {
     "wall-loss": ("dB", lambda scene: scene.link.wall_loss_db),
     "floor-loss": ("dB", lambda scene: scene.link.floor_loss_db),
     "shadowing": ("dB", lambda scene: scene.link.shadowing_db),
-    "shadowing-gap": ("dB", _shadowing_gap_db),
+    "shadowing-gap": ("dB", lambda s: probing.shadowing_gap_db(s.sim, s.ap, s.view.apart_m)),
     "reading-mean": ("dBm", lambda scene: _heard_dbm(scene).mean()),
     "reading-sd": ("dB", lambda scene: _heard_dbm(scene).std()),
     "farthest-look-alike": ("m", _farthest_look_alike_m),

@@ -25,7 +25,7 @@ _KEYED_CHART = (0.16, 0.165, 0.67, 0.725)
 _MAP = (0.025, 0.1, 0.95, 0.79)
 _KEYED_MAP = (0.025, 0.1, 0.78, 0.79)
 _MAP_UNDER_KEY = (0.025, 0.1, 0.95, 0.76)
-_RSS_AXIS_DBM = (-110, -10)
+_RSS_AXIS_DBM = (-110, 0)
 _SHADOWING_REACH_DB = 16
 _FIXES_SHOWN = 20
 
@@ -51,10 +51,14 @@ def _profile(scene: Scene, ax: Axes) -> None:
     for wall_label in ax.texts:
         wall_label.set(y=0.02, va="bottom")
     ax.xaxis.set_major_formatter("{x:g}")
-    if key := ax.get_legend():
-        has_terms = scene.link.obstacles or scene.link.shadowing_db
-        key.set(loc="upper right", frame_on=True, visible=bool(has_terms))
-        key.get_frame().set(linewidth=0, alpha=0.85)
+    key: Any = ax.get_legend()
+    key.set_visible(False)
+    if scene.link.obstacles or scene.link.shadowing_db:
+        labels = [text.get_text() for text in key.texts]
+        in_a_row = {"ncols": 3, "columnspacing": 0.8, "handlelength": 1.2, "handletextpad": 0.4}
+        style.legend(ax, key.legend_handles, labels, loc="upper right", borderpad=0, **in_a_row)
+        for wall in ax.lines[len(labels) :]:
+            wall.set_ydata([0, 0.9])
 
 
 def _cdf(scene: Scene, ax: Axes) -> None:

@@ -34,7 +34,7 @@ def histogram(scans: Scans, ap: int = 0, *, ax: Axes | None = None) -> Axes:
     ax.bar(levels_dbm, 100 * counts / len(scans), width=0.85, color=BLUE)
     style.legend(ax, [ax.axvline(mean_dbm, color=ORANGE)], ["true mean"], loc="upper left")
     style.chart(ax, "reading (dBm)", "share of readings (%)")
-    ax.set_xlim(*(mean_dbm + _WINDOW_DB))
+    ax.set(xlim=mean_dbm + _WINDOW_DB, ylim=(0, max(ax.get_ylim()[1], 10)))
     facts = [f"mean {heard_dbm.mean():.1f} dBm, SD {heard_dbm.std():.1f} dB"] if counts.size else []
     if len(heard_dbm) < len(scans):
         facts.append(f"{1 - len(heard_dbm) / len(scans):.0%} missed")
@@ -106,7 +106,7 @@ def fixes(result: "Result", scans: Scans, *, ax: Axes | None = None) -> Axes:
         if method in result.attempts and (model := result.attempts[method].model) is not None:
             fixes_m = model.predict(scans.rss)
             error_m = np.linalg.norm(fixes_m - scans.positions, axis=1).mean()
-            dots = {"color": look["color"], "markersize": 4, "markeredgewidth": 0, "zorder": 8}
+            dots = {"color": look["color"], "markersize": 4, "markeredgewidth": 0, "zorder": 6}
             label = f"{method}: {error_m:.1f} m off"
             (keys[label],) = ax.plot(*fixes_m[:, :2].T, "o", alpha=0.75, **dots)
     tight = {"handletextpad": 0, "borderaxespad": 0, "columnspacing": 0.6, "labelspacing": 0.2}
@@ -125,7 +125,7 @@ def ranges(result: "Result", scans: Scans, method: str, *, ax: Axes | None = Non
     ranges_m = implied_ranges_m(model, scans.rss[0])
     strongest = np.argsort(-scans.rss[0])[:_MOST_CIRCLES]
     for ap in strongest[np.isfinite(ranges_m[strongest])]:
-        ax.add_artist(Circle(sim.ap_positions[ap, :2], ranges_m[ap], fill=False, color=BLUE))
+        ax.add_artist(Circle(tuple(sim.ap_positions[ap, :2]), ranges_m[ap], fill=False, color=BLUE))
     mark_fix(ax, model.predict(scans.rss[:1])[0])
     style.title(ax, "Ranges from one scan, and their fix (+)")
     return ax

@@ -44,7 +44,8 @@ def components(result: "Result", scans: Scans, method: str, *, ax: Axes | None =
     model = fitted(result, method, "projection_", "has no KPCA or PCA stage")
     _, firsts = np.unique(result.survey.positions, axis=0, return_index=True)
     survey = result.survey.take(firsts)
-    dots = ax.scatter(*model.matched_features(survey.rss)[:, :2].T, 14, survey.positions[:, 0])
+    first, second = model.matched_features(survey.rss)[:, :2].T
+    dots = ax.scatter(first, second, 14, survey.positions[:, 0])
     style.colour_bar(ax, dots, "x in the building (m)")
     spots.mark_spot(ax, model.matched_features(scans.rss[:1])[0])
     style.chart(ax, "first component", "second component")

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 
 from simulator.building.areas import grid_points
 from simulator.simulation import Simulation
-from wallwave.experiments.probing import shadowing_pairs_db
+from wallwave.experiments.probing import shadowing_correlation
 from wallwave.plot import style
 from wallwave.plot.spots import BLUE, ORANGE
 
@@ -20,7 +20,7 @@ def against_distance(sim: Simulation, ap: int = 0, *, ax: Axes | None = None) ->
     places_m, _ = sim.places(grid_points(area, np.sqrt(area.area / _PLACES)), floor)
     distance_m = np.maximum(np.linalg.norm(places_m - sim.ap_positions[ap], axis=1), 1)
     rss_dbm = sim.mean_rss(places_m)[:, ap]
-    ax.plot(distance_m, rss_dbm, ".", color=BLUE, markersize=4, alpha=0.45, mew=0, rasterized=True)
+    ax.plot(distance_m, rss_dbm, ".", color=BLUE, markersize=4, alpha=0.45, mew=0)
     slope_db, at_1m_dbm = np.polyfit(np.log2(distance_m), rss_dbm, 1)
     doublings = np.arange(np.ceil(np.log2(distance_m.max())) + 1)
     line = ax.plot(2**doublings, at_1m_dbm + slope_db * doublings, color=ORANGE, linewidth=1.2)
@@ -43,7 +43,7 @@ def correlation(sim: Simulation, ap: int = 0, *, ax: Axes | None = None) -> Axes
     style.title(ax, "How alike their shadowing is" if sigma_db else "There is no shadowing")
     if sigma_db:
         apart_m, along_m = np.linspace(0, reach_m, 13), np.linspace(0, reach_m, 200)
-        measured = [np.corrcoef(shadowing_pairs_db(sim, ap, d_m))[0, 1] for d_m in apart_m]
+        measured = [shadowing_correlation(sim, ap, d_m) for d_m in apart_m]
         lines = ax.plot(apart_m, measured, "o", color=BLUE, markersize=4, clip_on=False, zorder=3)
         lines += ax.plot(along_m, np.exp(-along_m / decorrelation_m), color=ORANGE)
         style.legend(ax, lines, ["measured", f"exp(−d / {decorrelation_m:g} m)"], loc="upper right")

@@ -11,6 +11,7 @@ from wallwave.lab.limits import check_limits
 from wallwave.lab.scene import Scene, View
 
 _MOST_UNDOS = 200
+_STRONG_DBM = -70
 
 
 def editable(scenario: Scenario) -> Scenario:
@@ -27,7 +28,10 @@ def editable(scenario: Scenario) -> Scenario:
 
 
 def _first_view(sim: Simulation) -> View:
-    return View(ap=sim.access_points[0].name, floor=sim.access_points[0].floor)
+    """One AP's map shows more than the strongest's. Take the first that reaches the spot well."""
+    links = sim.explain(View().spot_in(sim))
+    strong = {link.ap for link in links if link.rss_dbm > _STRONG_DBM}
+    return View(ap=next((name for name in sim.ap_names if name in strong), None))
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +47,6 @@ class Bench:
 
     @classmethod
     def of(cls, scenario: Scenario, view: View | None = None) -> Self:
-        """By default looking at the first AP: one AP's map shows more than the strongest's."""
         sim = Simulation(scenario)
         view = view or _first_view(sim)
         return cls(sim).looking(at=view.at, floor=view.floor, ap=view.ap)

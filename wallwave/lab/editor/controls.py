@@ -87,9 +87,10 @@ class Sidebar:
         for heading, group in knobs.KNOBS.items():
             ui.label(heading).classes("heading")
             self._rows += [KnobRow(tab, knob) for knob in group]
-        ui.label("Band (GHz)").classes("heading")
+        ui.label("Band").classes("heading")
         self._band = Mirror(
-            toggle(list(knobs.BANDS)), lambda band: tab.edit(lambda sim: knobs.set_band(sim, band))
+            toggle({band: f"{band} GHz" for band in knobs.BANDS}),
+            lambda band: tab.edit(lambda sim: knobs.set_band(sim, band)),
         )
         ui.label("The map shows").classes("heading")
         self._one_scan = Mirror(

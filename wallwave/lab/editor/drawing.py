@@ -3,6 +3,7 @@
 import base64
 import io
 import math
+from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any
 
@@ -12,12 +13,12 @@ from matplotlib import colormaps
 from matplotlib.colors import to_hex
 from PIL import Image
 
-from simulator.building.floor_plan import FloorPlan
+from simulator.building.floor_plan import FloorPlan, Room
 from wallwave.lab.editor.bench import Bench
 from wallwave.plot import drawing, style
 
 _MOST_LINKS = 300_000
-_MOST_ROOMS_NAMED = 30
+_MOST_SCANNED_LINKS = 60_000
 
 
 def legend() -> dict[str, Any]:
@@ -31,12 +32,11 @@ def floor_drawing(plan: FloorPlan) -> dict[str, Any]:
     """What stays as it is while an AP or a slider moves."""
     corners_m = drawing.floor_corners_m(plan)
     rings = shapely.get_rings(shapely.get_parts(plan.area))
-    rooms = plan.rooms if len(plan.rooms) <= _MOST_ROOMS_NAMED else ()
     return {
         "extent": [*corners_m.min(axis=0).tolist(), *corners_m.max(axis=0).tolist()],
         "bounds": list(plan.area.bounds),
         "rings": [shapely.get_coordinates(ring).tolist() for ring in rings],
-        "rooms": [{"name": room.name, "at": _top_left(room.shape)} for room in rooms],
+        "rooms": [_label(room) for room in plan.rooms],
         "walls": [
             {
                 "ends": [list(wall.start), list(wall.end)],
@@ -49,8 +49,9 @@ def floor_drawing(plan: FloorPlan) -> dict[str, Any]:
     }
 
 
-def _top_left(shape: shapely.Polygon) -> list[float]:
-    return list(max(shape.exterior.coords, key=lambda corner: corner[1] - corner[0]))
+def _label(room: Room) -> dict[str, Any]:
+    top_left = max(room.shape.exterior.coords, key=lambda corner: corner[1] - corner[0])
+    return {"name": room.name, "at": list(top_left), "width": room.shape.bounds[2] - top_left[0]}
 
 
 def signal_drawing(bench: Bench) -> dict[str, Any]:
@@ -67,14 +68,16 @@ def signal_drawing(bench: Bench) -> dict[str, Any]:
 def _map_dbm(bench: Bench) -> drawing.Floats:
     """Rows from the top down; NaN where nothing is heard."""
     view, sim = bench.view, bench.sim
-    plan = sim.building.floors[view.floor]
-    raster = drawing.Raster.over(plan, len(sim.ap_names), _MOST_LINKS // (1 + 4 * bench.one_scan))
+    plan, world = sim.building.floors[view.floor], sim.world()
+    aps = [sim.ap_names.index(view.ap)] if view.ap else list(range(len(sim.ap_names)))
     if bench.one_scan:
-        rss_dbm = sim.scan_at(raster.points_m, view.floor).rss
+        raster = drawing.Raster.over(plan, len(sim.ap_names), _MOST_SCANNED_LINKS)
+        rss_dbm = sim.scan_at(raster.points_m, view.floor).rss[:, aps]
     else:
-        rss_dbm = sim.mean_rss(raster.points_m, view.floor)
-    if view.ap:
-        rss_dbm = rss_dbm[:, [sim.ap_names.index(view.ap)]]
+        raster = drawing.Raster.over(plan, len(aps), _MOST_LINKS)
+        if view.ap:
+            world = replace(world, access_points=(world.access_points[aps[0]],))
+        rss_dbm = world.mean_rss_dbm(*sim.places(raster.points_m, view.floor))
     return np.fmax.reduce(rss_dbm, axis=1).reshape(len(raster.ys_m), -1)[::-1]
 
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import shapely
 
+from simulator.building.materials import OPEN
 from simulator.building.walls import Point, Wall, find_overlaps
 from simulator.scenario import building as schema
 from simulator.simulation import Simulation
 
 Overrides = dict[str, Any]
-GAP = "open"
 
 
 def move_ap(number: int, to: Point) -> Overrides:
@@ -28,8 +28,12 @@ def delete_ap(sim: Simulation, name: str) -> Overrides:
 
 
 def add_wall(sim: Simulation, floor: int, start: Point, end: Point, material: str) -> Overrides:
-    wall = {"from": start, "to": end, "material": material}
-    return {f"building.floors.{floor}.walls": [*_drawing(sim, floor).walls, wall]}
+    """It closes any open doorway that it is drawn across, but leaves real doors in place."""
+    walls = [*_drawing(sim, floor).walls, {"from": start, "to": end, "material": material}]
+    doors = sim.building.floors[floor].doors
+    crossed = _along(sim, doors, Wall(start, end, 0, 0, OPEN, "wall", ""))
+    closed = {n for n in crossed if doors[n].material is OPEN}
+    return _without_doors(sim, floor, closed) | {f"building.floors.{floor}.walls": walls}
 
 
 def paint(sim: Simulation, floor: int, piece: Wall, material: str) -> Overrides:
@@ -43,17 +47,20 @@ def paint(sim: Simulation, floor: int, piece: Wall, material: str) -> Overrides:
 def erase(sim: Simulation, floor: int, piece: Wall) -> Overrides:
     """A drawn wall goes, with its doors. A door or a room's side becomes a gap."""
     if piece.kind != "wall":
-        return paint(sim, floor, piece, GAP)
+        return paint(sim, floor, piece, OPEN.name)
     plan, drawing = sim.building.floors[floor], _drawing(sim, floor)
     number = _origin(sim, floor, piece)
     wall = _drawn_walls(sim, floor)[number]
-    doors_in_it = _along(sim, plan.doors, wall)
-    doors = [door for n, door in enumerate(drawing.doors) if n not in doors_in_it]
-    edit: Overrides = {f"building.floors.{floor}.doors": doors} if doors_in_it else {}
+    edit = _without_doors(sim, floor, _along(sim, plan.doors, wall))
     if _along(sim, tuple(side for side in plan.drawn if side.kind == "room"), wall):
-        return edit | paint(sim, floor, piece, GAP)
+        return edit | paint(sim, floor, piece, OPEN.name)
     walls = [other for n, other in enumerate(drawing.walls) if n != number]
     return edit | {f"building.floors.{floor}.walls": walls}
+
+
+def _without_doors(sim: Simulation, floor: int, numbers: set[int]) -> Overrides:
+    kept = [door for n, door in enumerate(_drawing(sim, floor).doors) if n not in numbers]
+    return {f"building.floors.{floor}.doors": kept} if numbers else {}
 
 
 def _drawing(sim: Simulation, floor: int) -> schema.Floor:

@@ -113,7 +113,8 @@ class Score:
     async def _choose(self, names: list[str]) -> None:
         """Methods that the scenario lists keep their parameters."""
         listed = as_tuple(self._tab.bench.scenario.methods)
-        methods = [m for name in names for m in [m for m in listed if m.name == name] or [name]]
+        kept = [method for method in listed if method.name in names]
+        methods = [*kept, *(name for name in names if name not in {m.name for m in kept})]
         await self._tab.edit(lambda _: {"methods": methods})
 
     async def _score(self) -> None:

@@ -1,6 +1,6 @@
 """The floor plan's page: the bar on top, and the three columns under it."""
 
-from nicegui import run, ui
+from nicegui import ui
 from nicegui.events import KeyEventArguments, UploadEventArguments
 
 from simulator.errors import InputError
@@ -12,11 +12,8 @@ from wallwave.lab.editor.plan import Plan
 from wallwave.lab.editor.tab import Tab
 from wallwave.lab.editor.uploads import open_upload
 from wallwave.lab.limits import MAX_OPENING_S, MAX_UPLOAD_BYTES
-from wallwave.lab.panels import budget_table
 from wallwave.output import slug
 from wallwave.scenario_files import BUNDLED_FOLDER, bundled_names
-
-_MOST_LINKS_LISTED = 16
 
 
 class Editor:
@@ -31,8 +28,6 @@ class Editor:
                 Sidebar(tab)
             with ui.element().classes("middle"):
                 Plan(tab)
-                self._where = ui.label().classes("heading")
-                self._budget = ui.html(sanitize=False).classes("budget")
             with ui.element("aside").classes("inspector"):
                 Inspector(tab)
         mistake = ui.label().classes("mistake toast").props("role=alert")
@@ -66,15 +61,8 @@ class Editor:
         _button("Download YAML", "download").on_click(self._download)
 
     async def _show(self, bench: Bench) -> None:
-        sim, floor = bench.sim, bench.view.floor
         self._name.text = bench.scenario.name
         self._undo.enabled, self._redo.enabled = bool(bench.past), bool(bench.future)
-        x_m, y_m = at = bench.view.spot_in(sim)
-        links = await run.io_bound(sim.explain, at, floor)
-        links.sort(key=lambda link: link.ap != bench.view.ap)
-        sensitivity_dbm = bench.scenario.receiver.sensitivity_dbm
-        self._budget.content = budget_table(links[:_MOST_LINKS_LISTED], sensitivity_dbm)
-        self._where.text = f"Link budget at the star ({x_m:.10g}, {y_m:.10g})"
 
     async def _on_key(self, event: KeyEventArguments) -> None:
         key = event.key.name.lower()

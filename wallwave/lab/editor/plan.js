@@ -3,6 +3,8 @@
 const SNAP_PX = 10;
 const DRAG_PX = 3;
 const MARGIN_REM = 1.1;
+const LETTER_REM = 0.36;
+const MOST_BOLD_WALLS = 250;
 const MOST_APS_NAMED = 24;
 const GRIDS_M = [0.1, 0.25, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 5000];
 
@@ -11,14 +13,13 @@ const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
 export default {
   template: `
-    <div class="plan" :data-tool="tool">
+    <div class="plan" :class="{ dense }" :data-tool="tool">
+      <img v-if="floor && width" class="map" alt="" :src="signal.image" :style="mapStyle" />
       <svg ref="svg" aria-label="Floor plan" @pointerdown="press($event)" @pointermove="move"
            @pointerup="release" @pointercancel="release" @pointerleave="pointer = null">
         <template v-if="floor && width">
-          <clipPath id="floor-area"><path :d="outline" clip-rule="evenodd" /></clipPath>
-          <image class="map" :href="signal.image" v-bind="mapBox" preserveAspectRatio="none"
-                 clip-path="url(#floor-area)" />
-          <text v-for="room in floor.rooms" class="room" :transform="place(room.at)"
+          <path class="outside" :d="outside" />
+          <text v-for="room in roomsNamed" class="room" :transform="place(room.at)"
                 dx="0.6em" dy="1.4em">{{ room.name }}</text>
           <path class="halo" :d="walls.map((wall) => wall.line).join('')" />
           <g v-for="wall in walls" class="wall" :class="{ door: wall.door }"
@@ -62,11 +63,11 @@ export default {
     </div>`,
   props: { floor: Object, signal: Object, legend: Object, tool: String, hint: String },
   emits: ["moved", "chose", "added", "deleted", "drew", "painted", "erased"],
-  data: () => ({ width: 0, height: 0, margin: 0, drag: null, sketch: null, pointer: null }),
+  data: () => ({ width: 0, height: 0, rem: 0, drag: null, sketch: null, pointer: null }),
   mounted() {
     new ResizeObserver(() => {
       ({ width: this.width, height: this.height } = this.$refs.svg.getBoundingClientRect());
-      this.margin = MARGIN_REM * parseFloat(getComputedStyle(document.documentElement).fontSize);
+      this.rem = parseFloat(getComputedStyle(document.documentElement).fontSize);
     }).observe(this.$refs.svg);
   },
   watch: {
@@ -77,8 +78,8 @@ export default {
   computed: {
     scale() {
       const [x0, y0, x1, y1] = this.floor.extent;
-      const room = [this.width - 2 * this.margin, this.height - 2 * this.margin];
-      return Math.min(room[0] / (x1 - x0), room[1] / (y1 - y0));
+      const margins = 2 * MARGIN_REM * this.rem;
+      return Math.min((this.width - margins) / (x1 - x0), (this.height - margins) / (y1 - y0));
     },
     middle() {
       const [x0, y0, x1, y1] = this.floor.extent;
@@ -89,14 +90,27 @@ export default {
       const [x, y] = this.toPixels([x0, y1]);
       return { x, y, width: (x1 - x0) * this.scale, height: (y1 - y0) * this.scale };
     },
-    outline() {
-      return this.floor.rings.map((ring) => this.line(ring) + "z").join("");
+    mapStyle() {
+      const { x, y, width, height } = this.mapBox;
+      return `left: ${x}px; top: ${y}px; width: ${width}px; height: ${height}px`;
+    },
+    // The map is a rectangle on a layer of its own; this masks what is not the floor.
+    outside() {
+      const rings = this.floor.rings.map((ring) => this.line(ring) + "z").join("");
+      return `M0 0H${this.width}V${this.height}H0z${rings}`;
     },
     walls() {
       return this.floor.walls.map((wall) => ({ ...wall, line: this.line(wall.ends) }));
     },
     materials() {
       return [...new Map(this.floor.walls.map((wall) => [wall.material, wall.colour]))].slice(0, 8);
+    },
+    dense() {
+      return this.floor?.walls.length > MOST_BOLD_WALLS;
+    },
+    roomsNamed() {
+      const fits = (room) => (room.name.length + 1) * LETTER_REM * this.rem < room.width * this.scale;
+      return this.floor.rooms.filter(fits);
     },
     named() {
       return this.signal.aps.length <= MOST_APS_NAMED;

@@ -1,4 +1,4 @@
-"""The floor plan on the page, its tools, and what its pointer events do."""
+"""The floor plan on the page, with its tools above it and the link budget under it."""
 
 from collections.abc import Callable
 from functools import partial
@@ -14,6 +14,7 @@ from wallwave.lab.editor import drawing, edits
 from wallwave.lab.editor.bench import Bench
 from wallwave.lab.editor.controls import Choice, toggle
 from wallwave.lab.editor.tab import Tab
+from wallwave.lab.panels import budget_table
 
 _TOOLS = {
     "move": (
@@ -28,8 +29,9 @@ _TOOLS = {
     "paint": ("Paint", "Click a wall or door to give it the chosen material."),
     "erase": ("Erase", "Click an access point, wall or door to remove it."),
 }
-_WALL_MATERIALS = [name for name in BUILT_IN if name not in ("concrete-floor", edits.GAP)]
+_WALL_MATERIALS = [name for name in BUILT_IN if name not in ("concrete-floor", "open")]
 _DRAG_INTERVAL_S = 0.02
+_MOST_LINKS_LISTED = 16
 
 Edit = Callable[..., edits.Overrides]
 
@@ -41,6 +43,13 @@ class Canvas(ui.element, component="plan.js"):
 def _with_ap_added(bench: Bench, at: Point) -> Bench:
     bench = bench.edited(edits.add_ap(bench.sim, bench.view.floor, at))
     return bench.looking(ap=bench.view.ap and bench.sim.access_points[-1].name)
+
+
+def _budget_html(bench: Bench) -> str:
+    """The mapped AP first, and then the strongest."""
+    links = bench.sim.explain(bench.view.spot_in(bench.sim), bench.view.floor)
+    links.sort(key=lambda link: link.ap != bench.view.ap)
+    return budget_table(links[:_MOST_LINKS_LISTED], bench.scenario.receiver.sensitivity_dbm)
 
 
 class Plan:
@@ -66,12 +75,18 @@ class Plan:
             "erased": lambda e: self._edit_piece(edits.erase, e.args["ends"]),
         }.items():
             self._canvas.on(event, handler)
+        self._where = ui.label().classes("heading")
+        self._budget = ui.html(sanitize=False).classes("budget")
         self._take_tool("move")
         tab.follow(self._show)
 
     async def _show(self, bench: Bench) -> None:
         sim, view = bench.sim, bench.view
-        signal = await run.io_bound(drawing.signal_drawing, bench)
+        # Worked out together, so that the browser gets one update and not two.
+        signal, self._budget.content = await run.io_bound(
+            lambda: (drawing.signal_drawing(bench), _budget_html(bench))
+        )
+        self._where.text = "Link budget at the star ({:.10g}, {:.10g})".format(*signal["spot"])
         plan = sim.building.floors[view.floor]
         self._canvas.props.update(floor=drawing.floor_drawing(plan), signal=signal)
         materials = list(dict.fromkeys([*_WALL_MATERIALS, *bench.scenario.materials]))

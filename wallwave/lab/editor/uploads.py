@@ -10,6 +10,5 @@ def open_upload(content: bytes, name: str) -> Scenario:
     """The name is only for messages: nothing is read or written under it."""
     bench = Bench.of(editable(parse_scenario(content, name=name)))
     # A rehearsal of what the server will do for the page, where nothing could stop it.
-    signal_drawing(bench)
-    bench.sim.explain(bench.view.spot_in(bench.sim))
+    signal_drawing(bench.looking(ap=None))
     return bench.scenario

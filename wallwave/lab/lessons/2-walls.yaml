@@ -17,7 +17,7 @@ answer: |
   2. **The concrete.** It costs $concrete_cost more than brick; doubling the distance costs
      $doubling. Places outside its shadow do not change at all.
 
-  One straight line fitted through all the steps is far steeper than free space. That is where
+  One straight line fitted through all the steps is steeper than free space. That is where
   published indoor exponents of 3 or 4 come from: they have the walls baked in.
 
 given:

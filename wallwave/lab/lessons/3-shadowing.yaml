@@ -9,8 +9,8 @@ predict: |
   2. Matching scans against a survey is off by **$plain** now. Which would hurt more: that
      shadowing, or $sigma dB more noise in each scan?
 try: >
-  Turn the shadowing up, then shrink its patches. The survey has a point every 2 m: what happens to
-  the error when the patches are smaller than that?
+  Switch on the noise, and then the shadowing in its place. Now shrink the patches. The survey has a
+  point every 2 m: what happens when they are smaller than that?
 answer: |
   1. By **$near** at 0.5 m, because neighbours share most of their shadowing. At 20 m they share
      little, and differ by **$far**. Independent values would differ by √2 times $sigma dB.
@@ -33,12 +33,13 @@ view:
   ap: AP1
   show: [coverage, shadowing, correlation, readouts]
 controls:
-  - {label: Shadowing σ, unit: dB, key: propagation.shadowing.sigma_db, values: [0, 3, $sigma]}
+  - {label: Shadowing σ, unit: dB, key: propagation.shadowing.sigma_db, values: [0, $sigma]}
   - label: Decorrelation distance
     unit: m
     key: propagation.shadowing.decorrelation_m
     values: [0.5, 4, 12]
     start: 12
+  - {label: More noise, unit: dB, key: changes.extra_noise_db, values: [0, $sigma]}
 numbers:
   plain: {measure: mean-error}
   patchy: {measure: mean-error, propagation.shadowing.sigma_db: $sigma}

@@ -40,7 +40,8 @@ controls:
     steps:
       "off": {propagation.wall_loss_scale: 0}
       as built: {propagation.wall_loss_scale: 1}
-  - {label: Shadowing σ, unit: dB, key: propagation.shadowing.sigma_db, values: [0, 3, $sigma]}
+  - {label: Shadowing σ, unit: dB, key: propagation.shadowing.sigma_db, values: [0, $sigma]}
+  - {label: Scans averaged, key: view.average, values: [1, 16]}
 numbers:
   ranging: {measure: mean-error}
   matching: {measure: mean-error, view.method: wknn}

@@ -51,8 +51,8 @@ controls:
         methods: [*a0, *a1, &a2 {<<: *a1, label: A2 + AP choice, select_aps: true}]
         view.show: [kept-aps, searched, error-map, scores]
         view.note: >
-          **Each subarea keeps its strong APs.** The weak ones, such as the neighbours' N1 to N6,
-          are left out, which makes the fingerprints shorter.
+          **Each subarea keeps its strong APs.** Those that are weakest there are left out, which
+          shortens the fingerprints. N1 to N6 belong to the neighbours.
       A3 FTM:
         methods: [*a0, *a1, *a2, &a3 {label: A3 + FTM, name: fcm-rdfl}]
         view.show: [ftm, searched, error-map, scores]
@@ -88,8 +88,8 @@ controls:
         methods: [*b0, *b1, *b2, &b3 {<<: *b2, label: B3 + smoothing, smoothing: true}]
         view.show: [cdf, searched, error-map, scores]
         view.note: >
-          **Each survey point is blended with its neighbours.** That evens out detail too fine for
-          the grid, which a scan taken between the points would not share.
+          **Each survey point is blended with its neighbours.** That evens out the survey's own
+          noise, at the price of some real detail.
       B4 clusters:
         methods: [*b0, *b1, *b2, *b3, &b4 {label: B4 + clusters, name: kpca-apc-ml}]
         view.show: [partition, searched, error-map, scores]

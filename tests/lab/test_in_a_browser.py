@@ -1,0 +1,332 @@
+"""The lab as people meet it. One server and one browser serve this whole file."""
+
+import http.client
+import json
+import subprocess
+import sys
+from urllib.parse import urlsplit
+
+import pytest
+
+import wallwave as ww
+
+pytest.importorskip("nicegui")
+expect = pytest.importorskip("playwright.sync_api").expect
+
+from benchmarks._lab import CHROMIUM, chromium, pixel, running_lab  # noqa: E402
+
+PATIENCE_MS = 120_000
+NASTY = "<img src=x onerror=alert(1)>{{7*7}}$x^"
+NINTH = f"""
+title: "{NASTY}"
+intro: "<script>alert(1)</script> ![a](http://localhost/a.png)"
+predict: How far is it?
+try: Look.
+answer: It is $far.
+scenario: distance
+view: {{at: [5, 10], ap: AP1, show: [budget]}}
+numbers: {{far: {{measure: distance, receiver.height_m: 2.5}}}}
+"""
+
+
+def wallwave(*arguments, cwd):
+    command = [sys.executable, "-m", "wallwave", *map(str, arguments)]
+    return subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+
+
+@pytest.fixture(scope="module")
+def ninth(tmp_path_factory):
+    path = tmp_path_factory.mktemp("lecturer") / "ninth.yaml"
+    path.write_text(NINTH)
+    return path
+
+
+@pytest.fixture(scope="module")
+def address(ninth):
+    with running_lab("--lesson", ninth.name, cwd=ninth.parent) as served_at:
+        yield served_at
+    assert list(ninth.parent.iterdir()) == [ninth], "the lab wrote into the user's folder"
+
+
+@pytest.fixture(scope="module")
+def export(tmp_path_factory):
+    """Hand-outs take a while, so they are written as the other tests run."""
+    if not CHROMIUM:
+        pytest.skip("needs Chromium on PATH")
+    folder = tmp_path_factory.mktemp("week")
+    command = [sys.executable, "-m", "wallwave", "lab", "--export", folder, "--seed", "5"]
+    with subprocess.Popen(command) as process:
+        yield process, folder
+
+
+@pytest.fixture(scope="module")
+def context(export):
+    expect.set_options(timeout=PATIENCE_MS)
+    with chromium() as browser:
+        context = browser.new_context(viewport={"width": 1366, "height": 768})
+        context.set_default_timeout(PATIENCE_MS)
+        yield context
+
+
+@pytest.fixture
+def page(context, address):
+    """A tab that must log no error, raise no dialog and load nothing from elsewhere."""
+    page, faults = context.new_page(), []
+    own = (address, "data:", "blob:", "file:")
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("pageerror", lambda error: faults.append(str(error)))
+    page.on("dialog", lambda dialog: (faults.append("a script ran"), dialog.dismiss()))
+    page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
+    yield page
+    page.close()
+    assert faults == []
+
+
+@pytest.fixture
+def plan(page, address):
+    page.goto(address)
+    page.wait_for_selector(".map")
+    return page
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def drag(page, start_m, end_m):
+    page.mouse.move(*pixel(page, *start_m))
+    page.mouse.down()
+    page.mouse.move(*pixel(page, *end_m), steps=4)
+    page.mouse.up()
+
+
+def rss_cell(page, ap):
+    row = page.locator(".budget tr", has=page.get_by_role("cell", name=ap, exact=True))
+    return row.locator("td").nth(-2)
+
+
+def rss_text(at, ap=0, **overrides):
+    return f"{ww.Simulation(ww.load_scenario('office', overrides)).mean_rss(at)[0, ap]:.1f}"
+
+
+def upload(page, text, name="mine.yaml"):
+    file = {"name": name, "mimeType": "text/yaml", "buffer": text.encode()}
+    press(page, "Open")
+    with page.expect_file_chooser() as chooser:
+        page.get_by_text("Your own YAML file").click()
+    chooser.value.set_files(file)
+
+
+def test_dragging_an_ap_changes_the_map_and_the_rss_in_this_tab_only(plan, context, address):
+    before, after = rss_text([20, 10]), rss_text([20, 10], **{"access_points.AP1.at": [16, 10]})
+    expect(rss_cell(plan, "AP1")).to_have_text(before)
+    image = plan.locator(".map").get_attribute("src")
+    drag(plan, (3, 3.5), (16, 10))
+    expect(rss_cell(plan, "AP1")).to_have_text(after)
+    expect(plan.locator(".map")).not_to_have_attribute("src", image)
+    assert float(after) > float(before) + 10
+
+    with context.new_page() as other:
+        other.goto(address)
+        expect(rss_cell(other, "AP1")).to_have_text(before)
+    plan.reload()
+    expect(rss_cell(plan, "AP1")).to_have_text(after)
+    press(plan, "Undo")
+    expect(rss_cell(plan, "AP1")).to_have_text(before)
+    expect(plan.get_by_role("button", name="Undo")).to_be_disabled()
+
+
+def test_a_wall_costs_exactly_its_loss_and_the_download_scores_the_same(plan, tmp_path):
+    clear_dbm = float(rss_text([20, 10], ap=4))
+    press(plan, "Draw wall")
+    drag(plan, (14.1, 8.1), (13.9, 11.9))
+    expect(rss_cell(plan, "AP5")).to_have_text(f"{clear_dbm - 12:.1f}")
+    plan.keyboard.press("Control+z")
+    expect(rss_cell(plan, "AP5")).to_have_text(f"{clear_dbm:.1f}")
+    press(plan, "Redo")
+    expect(rss_cell(plan, "AP5")).to_have_text(f"{clear_dbm - 12:.1f}")
+
+    plan.get_by_label("Material").click()
+    plan.get_by_role("option", name="brick").click()
+    press(plan, "Paint")
+    plan.mouse.click(*pixel(plan, 14, 11))
+    expect(rss_cell(plan, "AP5")).to_have_text(f"{clear_dbm - 4:.1f}")
+    press(plan, "Add AP")
+    plan.mouse.click(*pixel(plan, 20, 4))
+    expect(rss_cell(plan, "AP11")).to_be_visible()
+    press(plan, "Erase")
+    plan.locator(".ap[data-name=AP2]").click()
+    expect(rss_cell(plan, "AP2")).to_have_count(0)
+
+    press(plan, "Score")
+    methods = plan.get_by_role("combobox", name="Methods")
+    methods.click()
+    plan.get_by_role("option", name="auto").click()
+    expect(methods).to_have_value("wknn, fcm-rdfl, kpca-apc-ml")
+    plan.keyboard.press("Escape")
+    press(plan, "Score it")
+    expect(plan.locator(".score img")).to_have_count(2)
+    with plan.expect_download() as download:
+        press(plan, "Download YAML")
+    download.value.save_as(tmp_path / "edited.yaml")
+    assert (
+        "{from: [14, 8], to: [14, 12], material: brick}" in (tmp_path / "edited.yaml").read_text()
+    )
+    scores = json.loads(wallwave("run", "edited.yaml", "--json", cwd=tmp_path).stdout)["methods"]
+    shown = [row.split("\t") for row in plan.locator(".summary tbody tr").all_inner_texts()]
+    assert shown == [
+        [method, *(f"{score[key]:.2f}" for key in ("mean_m", "median_m", "p90_m"))]
+        for method, score in scores.items()
+    ]
+
+
+def test_switches_and_sliders_set_terms_and_a_click_inspects_a_spot(plan):
+    plan.mouse.click(*pixel(plan, 27, 15))
+    plan.get_by_role("switch", name="Walls").click()
+    no_walls = {"propagation.wall_loss_scale": 0}
+    expect(rss_cell(plan, "AP1")).to_have_text(rss_text([27, 15], **no_walls))
+    plan.get_by_role("switch", name="Walls").click()
+    plan.locator("[data-key='propagation.exponent'] .q-slider").click()
+    press(plan, "5 GHz")
+    changes = {"propagation.exponent": 2.5, "access_points.*.band": 5}
+    expect(rss_cell(plan, "AP1")).to_have_text(rss_text([27, 15], **changes))
+
+    expect(plan.get_by_alt_text("Histogram")).to_be_visible()
+    press(plan, "Position")
+    expect(plan.get_by_alt_text("Where each method puts")).to_be_visible()
+    assert plan.evaluate("document.documentElement.scrollHeight <= innerHeight")
+
+
+def test_bad_uploads_and_edits_keep_the_last_good_state_and_names_stay_text(plan):
+    good = (
+        f"name: '{NASTY}'\n"
+        f"materials: {{'{NASTY}': {{loss_db: 3}}}}\n"
+        "building: {floors: [{repeat: 2, rooms: "
+        f"[{{name: '{NASTY}', rect: [0, 0, 9, 6], material: '{NASTY}'}}]}}]}}\n"
+        f"access_points: [{{name: '{NASTY}', at: [2, 2]}}]\n"
+    )
+    upload(plan, good)
+    for place in (".title", ".room", ".ap .name", ".materials", ".budget td >> nth=0"):
+        expect(plan.locator(place)).to_have_text(NASTY)
+    expect(plan.locator(".figures:not(.stale) img")).to_have_count(2)
+
+    upload(plan, good + "receiver: {noise: 3}\n")
+    with pytest.raises(ww.InputError) as mistake:
+        ww.parse_scenario(good + "receiver: {noise: 3}\n", name="mine.yaml")
+    expect(plan.locator(".toast")).to_have_text(str(mistake.value))
+    press(plan, "Erase")
+    plan.locator(".ap").click()
+    expect(plan.locator(".toast")).to_contain_text("give between 1 and")
+    expect(plan.locator(".ap")).to_have_count(1)
+
+    plan.get_by_label("Floor", exact=True).click()
+    plan.get_by_role("option", name="1").click()
+    expect(plan.locator(".ap")).to_have_count(0)
+    expect(plan.locator(".budget")).to_contain_text("floor 15")
+
+
+def move_a_slider(page):
+    """To the far end of the first slider; the pictures must follow."""
+    start = page.locator("#frame").inner_html()
+    page.locator(".steps").first.locator("button").last.click()
+    page.wait_for_function(
+        "start => document.getElementById('frame').innerHTML != start", arg=start
+    )
+    assert page.locator("figure").count() == 4
+    page.evaluate("Promise.all([...document.images].map((image) => image.decode()))")
+
+
+def test_every_lesson_opens_answers_and_fits_the_screen(page, address):
+    page.goto(f"{address}/lessons")
+    expect(page.locator(".cards a")).to_have_count(9)
+    for number in range(1, 9):
+        page.goto(f"{address}/lessons/{number}")
+        move_a_slider(page)
+        expect(page.locator(".answer li").first).to_be_hidden()
+        page.click("summary")
+        expect(page.locator(".answer li").first).to_be_visible()
+        assert "$" not in page.inner_text("article")
+        assert page.evaluate("document.documentElement.scrollHeight <= innerHeight")
+
+    page.goto(f"{address}/lessons/2")
+    move_a_slider(page)
+    at_6_ghz = page.locator("dd").last.inner_text().replace("−", "-").split()[0]
+    page.get_by_text("Edit this building").click()
+    expect(rss_cell(page, "AP1")).to_have_text(at_6_ghz)
+
+
+def test_a_ninth_lesson_needs_no_python_and_stays_text(page, address):
+    page.goto(f"{address}/lessons/9")
+    expect(page.locator("h1")).to_have_text(f"9 {NASTY}")
+    expect(page.locator(".intro")).to_contain_text("<script>alert(1)</script>")
+    expect(page.locator(".answer")).to_contain_text("It is 5.00 m.")
+
+
+def test_every_handout_works_from_disk_and_holds_no_answer(page, export):
+    process, folder = export
+    assert process.wait() == 0
+    page.goto((folder / "answer-key.html").as_uri())
+    answers = page.locator(".answer > p:last-child").all_inner_texts()
+    page.goto((folder / "handout" / "index.html").as_uri())
+    links = page.locator(".cards a").evaluate_all("links => links.map((link) => link.href)")
+    assert len(links) == 8 and len(answers) >= 7
+    for link in links:
+        page.goto(link)
+        move_a_slider(page)
+        text = " ".join(page.text_content("article").split())
+        assert not any(" ".join(answer.split()) in text for answer in answers)
+
+
+def status_of(address, path="/lessons/1/file", method="GET", **headers):
+    connection = http.client.HTTPConnection(urlsplit(address).netloc, timeout=60)
+    connection.request(method, path, headers={k.replace("_", "-"): v for k, v in headers.items()})
+    status = connection.getresponse().status
+    connection.close()
+    return status
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({}, 200),
+        ({"Host": "localhost:9000"}, 200),
+        ({"Host": "other.example"}, 403),
+        ({"Host": "localhost.other.example"}, 403),
+        ({"Host": "[broken"}, 403),
+        ({"Origin": "http://other.example"}, 403),
+        ({"Origin": "http://127.0.0.1:1"}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Sec_Fetch_Site": "cross-site", "Sec_Fetch_Dest": "image"}, 403),
+        ({"Sec_Fetch_Site": "same-site", "Sec_Fetch_Dest": "iframe"}, 403),
+        ({"Sec_Fetch_Site": "cross-site", "Sec_Fetch_Dest": "document"}, 200),
+        ({"Content_Length": "3000000"}, 403),
+    ],
+)
+def test_requests_from_other_sites_are_refused(address, headers, status):
+    assert status_of(address, **headers) == status
+
+
+def test_the_websocket_is_guarded_too(address):
+    def handshake(**headers):
+        return status_of(
+            address,
+            "/_nicegui_ws/socket.io/?EIO=4&transport=websocket",
+            Connection="Upgrade",
+            Upgrade="websocket",
+            Sec_WebSocket_Version="13",
+            Sec_WebSocket_Key="AAAAAAAAAAAAAAAAAAAAAA==",
+            **headers,
+        )
+
+    assert handshake(Origin=address) == 101
+    assert handshake(Origin="http://other.example") == 403
+    assert handshake(Origin="http://other.example", Host="other.example") == 403
+
+
+def test_it_listens_on_loopback_and_a_busy_port_gets_a_cure(address, tmp_path):
+    assert urlsplit(address).hostname == "127.0.0.1"
+    port = urlsplit(address).port
+    second = wallwave("lab", "--port", port, "--no-browser", cwd=tmp_path)
+    assert second.returncode == 2
+    (line,) = second.stderr.splitlines()
+    assert f"port {port} is in use" in line and "--port 0" in line
