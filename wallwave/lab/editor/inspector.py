@@ -67,6 +67,7 @@ class Inspector:
         wanted = (bench.sim, bench.view, names)
         if not names or wanted == self._drawn:
             return
+        self._drawn = None
         self._figures.classes(add="stale")
         # Figures are slower than the map, so they wait until the hand has come to rest.
         await asyncio.sleep(_SETTLE_S)
