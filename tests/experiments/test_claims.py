@@ -1,4 +1,5 @@
 import json
+import pickle
 
 import numpy as np
 import pytest
@@ -137,6 +138,13 @@ def test_the_command_reports_on_a_users_survey(split, tmp_path):
     printed = json.loads(run.stdout)
     assert {row["site"] for row in printed["findings"]} == {"site-a", "hall"}
     assert printed["verdicts"]["A3"] in (tmp_path / "out" / "report.html").read_text("utf-8")
+
+
+def test_a_pickled_result_keeps_its_verdicts_and_surveys(split):
+    result = ww.claims("B2", {"mine": split}, trials=2, workers=1)
+    copy = pickle.loads(pickle.dumps(result))
+    assert copy.verdicts == result.verdicts
+    assert len(copy.on_surveys(copy.claims[0].checks[0], CONDITIONS[0])) == 1
 
 
 def test_an_unknown_claim_is_refused():

@@ -10,7 +10,6 @@ from typing import Any
 import pandas as pd
 
 from simulator.scenario.schema import Scenario
-from wallwave.experiments.claims.papers import CONDITIONS
 from wallwave.experiments.claims.rules import Check, Claim, Condition, Outcome, verdict
 from wallwave.experiments.sweeps.statistics import Floats, Interval, interval
 
@@ -65,7 +64,7 @@ class ClaimsResult:
         """On the replica. Several checks hold under a condition only if each of them does."""
         findings = [finding for check in checks for finding in self.on_replica(check)]
         missed = {finding.condition for finding in findings if finding.outcome != "holds"}
-        return verdict({condition: condition not in missed for condition in CONDITIONS})
+        return verdict({finding.condition: finding.condition not in missed for finding in findings})
 
     @property
     def verdicts(self) -> dict[str, str]:

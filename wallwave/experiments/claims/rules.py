@@ -71,12 +71,12 @@ class Claim:
     checks: tuple[Check, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Condition:
     name: str
     clause: str = ""
     """Completes "holds only when" or "holds except when"."""
-    overrides: Mapping[str, Any] = field(default_factory=dict)
+    overrides: Mapping[str, Any] = field(default_factory=dict, hash=False)
     printed: bool = True
     """With the paper's constants, or else with the defaults."""
 
