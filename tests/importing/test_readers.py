@@ -206,6 +206,14 @@ def test_tables_as_a_spreadsheet_saves_them(plans):
     assert plans.crossed(imported, (6, 4), (20, 4)) == ["7.5 dB"]
 
 
+def test_an_unknown_material_is_never_taken_for_drywall(plans):
+    path = plans.csv([(*line, "Stone") for line in BOX], "x0,y0,x1,y1,material")
+    with pytest.raises(ww.InputError, match="--layer 'wall: stone=6'"):
+        ww.import_plan(path)
+    imported = ww.import_plan(path, layers={"*stone": 9})
+    assert plans.crossed(imported, (6, 4), (20, 4)) == ["9 dB"]
+
+
 def test_aps_in_another_frame_are_refused(plans):
     with pytest.raises(ww.InputError, match="--shift"):
         ww.import_plan(plans.csv(BOX), aps=plans.text("aps.csv", "x,y\n0,0\n2500,4000\n9000,4000"))

@@ -11,6 +11,7 @@ import shapely
 from simulator.errors import InputError
 from wallwave.importing.drawing import Drawing, Floats, Shape, read_bytes
 from wallwave.importing.frames import DEGREES
+from wallwave.importing.layers import layer_name
 
 _LAYER_KEYS = ("layer", "type", "kind", "category", "class", "feature_type", "indoor", "barrier")
 _LEVEL_KEYS = ("level", "floor", "storey", "ordinal")
@@ -53,8 +54,7 @@ def _properties(feature: dict[str, Any]) -> dict[str, str]:
 
 def _layer(properties: dict[str, str]) -> str:
     kind = next((properties[key] for key in _LAYER_KEYS if key in properties), "")
-    loss = f"{properties['loss_db']} dB" if "loss_db" in properties else ""
-    return " ".join(filter(None, (kind, properties.get("material"), loss))) or "unnamed"
+    return layer_name(kind, properties.get("material", ""), properties.get("loss_db", ""))
 
 
 def _parts(geometry: dict[str, Any] | None) -> Iterator[shapely.Geometry]:

@@ -35,6 +35,7 @@ _MATERIAL_WORDS = {
     "brick": r"\b(bricks?|masonry)\b",
     "metal": r"\b(metal|steel)\b",
     "wood": r"\b(wood|wooden|timber)\b",
+    "open": r"^open(ing)?$",
 }
 _COLUMN_WORDS = r"\b(columns?|cols|pillars?)\b|柱"
 _ROOM_WORDS = r"\b(\w*rooms?|units?|spaces?|corridors?|offices?)\b|房间"
@@ -71,7 +72,13 @@ def read_layers(drawings: Sequence[Drawing], chosen: Mapping[str, str | float]) 
         # Indoor maps often have no walls, only rooms, whose edges then are the walls.
         for name, layer in layers.items():
             if layer.guessed and layer.role == "skip" and re.search(_ROOM_WORDS, _words(name)):
-                layers[name] = Layer(name, layer.shapes, "wall", DEFAULT_MATERIAL["wall"])
+                layers[name] = _guess(name, layer.shapes, all_walls=True)
+    for name, layer in layers.items():
+        if layer.role in DEFAULT_MATERIAL and layer.material == "":
+            raise InputError(
+                f"{drawings[0].source}: the material of {shown(name)} is unknown; give its loss in "
+                f"dB, or one of {', '.join(BUILT_IN)}, with --layer {shown(name + '=6')}"
+            )
     if not any(layer.role in ("wall", "window") for layer in layers.values()):
         listed = ", ".join(f"{shown(name)} ({count:,})" for name, count in counts.most_common(20))
         raise InputError(
@@ -79,6 +86,12 @@ def read_layers(drawings: Sequence[Drawing], chosen: Mapping[str, str | float]) 
             f"--layer NAME=MATERIAL. The layers, with their numbers of shapes: {listed}"
         )
     return layers
+
+
+def layer_name(kind: str, material: str, loss_db: str) -> str:
+    """The layer of a row or feature, which may state what it is made of: "wall: brick"."""
+    stated = f"{loss_db} dB" if loss_db else material
+    return f"{kind or 'wall'}: {stated}" if stated else kind or "unnamed"
 
 
 def is_clutter(name: str) -> bool:
@@ -94,20 +107,26 @@ def _words(name: str) -> str:
 
 
 def _guess(name: str, count: int, all_walls: bool) -> Layer:
-    words = _words(name)
-    material: str | float = next(
-        (material for material, found in _MATERIAL_WORDS.items() if re.search(found, words)),
-        "concrete" if re.search(_COLUMN_WORDS, words) else "",
-    )
-    if loss := re.search(r"(\d+(?:\.\d+)?) dB$", name):
-        material = float(loss[1])
-    otherwise: Role = "wall" if material != "" or all_walls else "skip"
+    """A material that the file states and that is unknown is left empty."""
+    kind, _, stated = name.partition(": ")
+    words = _words(kind)
+    material = _material(stated or kind)
+    if not stated and material == "" and re.search(_COLUMN_WORDS, words):
+        material = "concrete"
+    otherwise: Role = "wall" if _material(kind) != "" or all_walls else "skip"
     role = next((role for role, found in _ROLE_WORDS.items() if re.search(found, words)), otherwise)
     if role not in DEFAULT_MATERIAL:
         return Layer(name, count, role)
-    if words in ("open", "opening"):
-        return Layer(name, count, "door", "open")
-    return Layer(name, count, role, DEFAULT_MATERIAL[role] if material == "" else material)
+    return Layer(
+        name, count, role, material if stated or material != "" else DEFAULT_MATERIAL[role]
+    )
+
+
+def _material(text: str) -> str | float:
+    if (loss := _LOSS.fullmatch(text.casefold())) and text.endswith("dB") and float(loss[1]) <= 200:
+        return float(loss[1])
+    words = _words(text)
+    return next((name for name, found in _MATERIAL_WORDS.items() if re.search(found, words)), "")
 
 
 def _matching(pattern: str, names: list[str]) -> list[str]:

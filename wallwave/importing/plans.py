@@ -122,7 +122,7 @@ def _in_metres(
 ) -> list[Shape]:
     geometries = np.array([shape.geometry for shape in shapes], dtype=object)
     geometries = shapely.transform(geometries, lambda xy: frame.to_metres(xy).round(5))
-    geometries = shapely.make_valid(geometries, method="structure")
+    geometries = shapely.simplify(shapely.make_valid(geometries, method="structure"), 0.002)
     if window is not None:
         geometries = shapely.intersection(geometries, window)
     parts, owner = shapely.get_parts(geometries, return_index=True)

@@ -11,6 +11,7 @@ from wallwave.datasets.formats import read_table
 from wallwave.datasets.tables import Table
 from wallwave.importing.drawing import Drawing, Floats, Shape
 from wallwave.importing.frames import UNITS_M, Frame
+from wallwave.importing.layers import layer_name
 
 _SEGMENT_COLUMNS = (
     ("x0", "y0", "x1", "y1"),
@@ -34,18 +35,17 @@ def read_segments(path: Path) -> Drawing:
     """A row a segment. Its layer is its kind, its material and its loss, whichever are given."""
     table = read_table(path, expected=_spellings(_SEGMENT_COLUMNS))
     ends, unit_m = _coordinates(table, _SEGMENT_COLUMNS)
-    labels = [
-        table.text(column, spelling_key)
-        for names in (("layer", "kind", "type", "category"), ("material",))
-        if (column := table.find(*names)) is not None
-    ]
-    if (column := table.find("loss db", "loss", "attenuation db")) is not None:
-        loss_db = table.numbers(column)
-        table.refuse_any((loss_db < 0) | (loss_db > 200), "a loss is 0 to 200 dB", column)
-        labels.append(np.array(["" if np.isnan(db) else f"{round(db, 3):g} dB" for db in loss_db]))
-    layers = [" ".join(filter(None, row)) or "wall" for row in zip(*labels, strict=True)]
+    kinds, materials, losses = (
+        [""] * len(table) if (column := table.find(*names)) is None else read(table, column)
+        for names, read in (
+            (("layer", "kind", "type", "category"), _labels),
+            (("material",), _labels),
+            (("loss db", "loss", "attenuation db"), _losses),
+        )
+    )
+    layers = map(layer_name, kinds, materials, losses)
     lines = shapely.linestrings(ends.reshape(-1, 2, 2))
-    shapes = list(map(Shape, layers or ["wall"] * len(table), lines, _levels(table).tolist()))
+    shapes = list(map(Shape, layers, lines, _levels(table).tolist()))
     return Drawing(table.source, shapes, unit_m, all_walls=True, notes=table.notes)
 
 
@@ -67,7 +67,7 @@ def read_access_points(path: Path, frame: Frame, levels: list[float]) -> list[di
         "floor": [levels.index(number) or None for number in level],
     }
     if (column := table.find(*_AP_NAMES)) is not None:
-        columns["name"] = [name or None for name in table.text(column)]
+        columns["name"] = [" ".join(name.split()) or None for name in table.text(column)]
     if (column := table.find("band", "band ghz")) is not None:
         columns["band"] = [band.replace(",", ".") or None for band in table.text(column)]
     if (column := table.find("frequency", "freq")) is not None:
@@ -81,6 +81,16 @@ def read_access_points(path: Path, frame: Frame, levels: list[float]) -> list[di
         {key: value for key, value in zip(columns, row, strict=True) if value is not None}
         for row in zip(*columns.values(), strict=True)
     ]
+
+
+def _labels(table: Table, column: int) -> list[str]:
+    return table.text(column, spelling_key).tolist()
+
+
+def _losses(table: Table, column: int) -> list[str]:
+    loss_db = table.numbers(column)
+    table.refuse_any((loss_db < 0) | (loss_db > 200), "a loss is 0 to 200 dB", column)
+    return ["" if np.isnan(db) else f"{round(db, 3):g}" for db in loss_db]
 
 
 def _optional(numbers: Floats) -> list[float | None]:

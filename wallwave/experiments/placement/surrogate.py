@@ -20,7 +20,7 @@ from wallwave.experiments.placement.sites import Floats, Ints, mounted
 
 SEARCH_TRIAL = 2**40
 """No report and no sweep reaches this trial."""
-_TEST_POINTS = 2000
+_TEST_POINTS = 3000
 _MOST_RPS = 2500
 _FIELDS = 512
 _FIXES_PER_FIELD = 100
