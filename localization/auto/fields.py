@@ -14,7 +14,7 @@ from localization.auto.survey import Survey
 from localization.base import Floats, Ints, Mask
 
 _NEIGHBOURS = 144
-_PATCHES = 40
+_PATCHES = 100
 _PATCH_RPS = 48
 _LEAST_NOISE_DB = 0.5
 

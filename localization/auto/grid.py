@@ -12,14 +12,14 @@ from localization.radio_map import reference_points
 
 BLOCK_CELLS = 256
 
-_FEWEST_CELLS = 1500
+_FEWEST_CELLS = 2000
 _MOST_CELLS = 30_000
 _MOST_CELLS_PER_RP = 4
 """Raises `_MOST_CELLS` for a large survey."""
 _LEAST_SPACING_M = 1.0
 _THICKEST_LEVEL_M = 1.5
-_REACH = 1.5
-"""How far from an RP the cells go, in units of the spacing there."""
+_REACH = (2.2, 1.1)
+"""How far from an RP the cells go, in spacings: in a haphazard survey, and in a regular one."""
 _DENSITY_POWER = 0.7
 """People go where the survey went, but less exclusively."""
 
@@ -72,10 +72,11 @@ def _gaps_m(rps: Floats) -> Floats:
 def _cover(rps: Floats, spacing_m: float, step_m: float, regularity: float) -> Floats:
     """Rows of x, y, z and log prior for the cells within reach of one level's RPs."""
     gaps_m = _gaps_m(rps)[:, 1].clip(spacing_m, 3 * spacing_m)
-    xy = _lattice_near(rps[:, :2], _REACH * gaps_m.max(), step_m)
+    reach = np.interp(regularity, (0, 1), _REACH)
+    xy = _lattice_near(rps[:, :2], reach * gaps_m.max(), step_m)
     distances_m, near = KDTree(rps[:, :2]).query(xy, range(1, min(12, len(rps)) + 1))
     away = distances_m / gaps_m[near]
-    inside = away.min(axis=1) < _REACH
+    inside = away.min(axis=1) < reach
     # Gaussians with an SD of half a spacing: they sum to 1 within a grid, and 1/2 at its edge.
     bells = np.exp(-2 * away[inside] ** 2) * 2 / np.pi
     log_prior = _DENSITY_POWER * np.log((bells / gaps_m[near[inside]] ** 2).sum(axis=1))

@@ -17,8 +17,9 @@ Patch = tuple[Floats, Floats, Floats]
 
 _LOCAL_SHARE = 0.8
 """How much of a prediction's variance is judged from the values around it."""
-_SPREAD_TO_VARIANCE = 0.5
-"""Midway between two values of a rough field, the error has half their variance ..."""
+_SPREAD_TO_VARIANCE = 0.4
+_SHORTEST_LENGTH_M = 1.5
+"""Anything finer is left to the nugget, from which a survey could not tell it."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,8 @@ def fit_covariance(patches: list[Patch], spacing_m: float) -> Covariance:
         return np.log(variance) + (log_det + 0.5 * ((logs - usual) ** 2).sum()) / n
 
     bounds = np.column_stack([usual - 5, usual + 5])
-    search = minimize(cost, usual, method="L-BFGS-B", bounds=bounds, options={"gtol": 3e-3})
+    bounds[0, 0] = np.log(_SHORTEST_LENGTH_M)
+    search = minimize(cost, usual, method="L-BFGS-B", bounds=bounds, options={"gtol": 1e-3})
     best = Covariance(*np.exp(search.x))
     return replace(best, variance=variance_and_log_det(best)[0])
 

@@ -12,20 +12,19 @@ from localization.base import Floats, Ints
 
 Singles = NDArray[np.float32]
 
-_CHANCE_RANGE = (0.015, 0.92)
+_CHANCE_RANGE = (0.012, 0.92)
 """No AP is certain to be heard or missed: it may have died or moved since the survey."""
 _KEENNESS = np.array([-1.5, 0, 1.5], np.float32)
 """Phones hear more or fewer APs than the survey's did: shifts of every AP's log odds."""
 _HEARING_WEIGHT = 0.85
 _OTHER_PHONE_DB = 6.0
-_OTHER_PHONE_ODDS = 0.25
+_OTHER_PHONE_ODDS = 0.2
 _PATCHY_VARIANCE = 0.8
 """The extra variance of a signal where it is seldom heard, as a share."""
 _TAIL = np.float32(1 / 3.5**2)
 """Beyond 3.5 SDs, the cost of a residual grows linearly."""
-_NOISE_DOF = 10.0
+_NOISE_DOF = 20.0
 _UNTEMPERED_APS = 6.0
-_AL = 0.5
 _LEAST_OVERLAP = 0.5
 """A block is skipped if it knows under this share of the APs that the best block knows."""
 
@@ -86,7 +85,7 @@ class SignalMap:
         keenness = _KEENNESS * self._hearing_weights[aps].sum()
         hearing = self._silence[:, blocks] + keenness[:, None, None]
         # What the map gets wrong is shared between APs, and does not average out.
-        temperature = (max(n_aps, 1) / _UNTEMPERED_APS) ** _AL
+        temperature = np.sqrt(max(n_aps, 1) / _UNTEMPERED_APS)
         return blocks, (gain + _log_sum(signal) + _log_sum(hearing)) / temperature
 
 
