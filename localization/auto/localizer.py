@@ -25,6 +25,30 @@ class Auto(Localizer):
     cells_per_spacing: Count = 3
     """How much finer than the survey the grid is. Very small and large areas override it."""
 
+    def _fit(self, rss: Floats, positions: Floats) -> None:
+        self.aps_ = survey_scale(rss).aps
+        rss = rss.take(self.aps_, axis=1)
+        # Rounding from a corner makes ties between distances fall alike at any origin.
+        self._corner = positions.min(axis=0)
+        points = _in_three_dimensions((positions - self._corner).round(4))
+        self.grid_ = build_grid(reference_points(points)[0], self.cells_per_spacing)
+        # Scans within half a cell are one RP, which bounds the number of RPs in a block.
+        _, rp_of_scan = reference_points(np.rint(2 * points / self.grid_.step_m))
+        self._folds = draw_folds(rss, points, rp_of_scan)
+        self._radius_factor: float | None = None
+        # The matrices are small, and threads only slow them down.
+        with threadpool_limits(1, "blas"):
+            fields = Fields(summarise(rss, points, rp_of_scan), self.grid_)
+            offsets_db, self.dependence_ = study_residuals(fields, rss, rp_of_scan)
+            if self.dependence_.offset_db2 > _NEGLIGIBLE_OFFSET_DB2:
+                rss -= offsets_db[:, None]
+                fields = Fields(summarise(rss, points, rp_of_scan), self.grid_)
+            self._map = SignalMap(fields, self.dependence_)
+        self.survey_, self.covariances_ = fields.survey, fields.covariances
+
+    def _predict(self, rss: Floats) -> Floats:
+        return self._from_grid(np.array([self._fix(scan, self._posterior(scan)) for scan in rss]))
+
     def predict_radius(self, rss: ArrayLike, coverage: float = 0.9) -> Floats:
         """For each scan, the distance in metres from its fix that holds the truth this often.
 
@@ -54,30 +78,6 @@ class Auto(Localizer):
             raise ValueError(f"posterior takes one scan, not {len(scans)}")
         found = self._posterior(scans[0])
         return self.centre_ + self._from_grid(found.points), found.probabilities
-
-    def _fit(self, rss: Floats, positions: Floats) -> None:
-        self.aps_ = survey_scale(rss).aps
-        rss = rss.take(self.aps_, axis=1)
-        # Rounding from a corner makes ties between distances fall alike at any origin.
-        self._corner = positions.min(axis=0)
-        points = _in_three_dimensions((positions - self._corner).round(4))
-        self.grid_ = build_grid(reference_points(points)[0], self.cells_per_spacing)
-        # Scans within half a cell are one RP, which bounds the number of RPs in a block.
-        _, rp_of_scan = reference_points(np.rint(2 * points / self.grid_.step_m))
-        self._folds = draw_folds(rss, points, rp_of_scan)
-        self._radius_factor: float | None = None
-        # The matrices are small, and threads only slow them down.
-        with threadpool_limits(1, "blas"):
-            fields = Fields(summarise(rss, points, rp_of_scan), self.grid_)
-            offsets_db, self.dependence_ = study_residuals(fields, rss, rp_of_scan)
-            if self.dependence_.offset_db2 > _NEGLIGIBLE_OFFSET_DB2:
-                rss -= offsets_db[:, None]
-                fields = Fields(summarise(rss, points, rp_of_scan), self.grid_)
-            self._map = SignalMap(fields, self.dependence_)
-        self.survey_, self.covariances_ = fields.survey, fields.covariances
-
-    def _predict(self, rss: Floats) -> Floats:
-        return self._from_grid(np.array([self._fix(scan, self._posterior(scan)) for scan in rss]))
 
     def _diagnostics(self, rss: Floats, positions: Floats) -> Diagnostics:
         shadowing, heard = self.covariances_.shadowing, self.survey_.hits.sum(axis=0)

@@ -17,12 +17,16 @@ _CHANCE_RANGE = (0.012, 0.92)
 _KEENNESS = np.array([-1.5, 0, 1.5], np.float32)
 """Phones hear more or fewer APs than the survey's did: shifts of every AP's log odds."""
 _HEARING_WEIGHT = 0.85
+"""Whether an AP is heard drifts more than how strong it is."""
 _OTHER_PHONE_DB = 6.0
 _OTHER_PHONE_ODDS = 0.2
+"""That a scan comes from a phone with an offset of that SD, not from one like the survey's."""
 _PATCHY_VARIANCE = 0.8
 """The extra variance of a signal where it is seldom heard, as a share."""
 _TAIL = np.float32(1 / 3.5**2)
-"""Beyond 3.5 SDs, the cost of a residual grows linearly."""
+"""Beyond 3.5 SDs, the cost of a residual grows linearly ..."""
+_WORST_MISFIT = np.float32(16)
+"""... and near 5 SDs it stops: that AP has moved, and says nothing more."""
 _NOISE_DOF = 20.0
 _UNTEMPERED_APS = 6.0
 _LEAST_OVERLAP = 0.5
@@ -126,7 +130,7 @@ def _compare(
                 for cell in range(BLOCK_CELLS):
                     residual, precision = dbm - row[_MEAN, cell], row[_PRECISION, cell]
                     error = residual - offset[cell]
-                    trust = weight * precision / np.sqrt(one + tail * error * error * precision)
+                    trust = weight * precision / (one + tail * error * error * precision)
                     pull[cell] += trust * residual
                     hold[cell] += trust
         for phone in range(len(offsets_db2)):
@@ -140,7 +144,7 @@ def _compare(
                 for cell in range(BLOCK_CELLS):
                     error = dbm - row[_MEAN, cell] - offset[cell]
                     root = np.sqrt(one + _TAIL * error * error * row[_PRECISION, cell])
-                    total[cell] += weight * two / _TAIL * (root - one)
+                    total[cell] += weight * min(two / _TAIL * (root - one), _WORST_MISFIT)
         for ap in range(len(weights)):
             row, total = table[rows[block, ap]], gain[block]
             for cell in range(BLOCK_CELLS):

@@ -1,0 +1,124 @@
+"""Each part of `auto` against an independent implementation, a closed form or planted truth."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.optimize import minimize
+from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import Matern
+
+from localization.auto.grid import build_grid
+from localization.auto.kriging import Covariance, Kriging, fit_covariance
+from localization.auto.path_loss import fit_path_loss
+from localization.auto.posterior import Posterior
+from localization.auto.residuals import independence, scan_offsets
+from localization.auto.survey import summarise
+
+
+def lattice(columns, rows, spacing_m):
+    return np.mgrid[:columns, :rows, :1].reshape(3, -1).T * float(spacing_m)
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def test_kriging_agrees_with_scikit_learn(rng):
+    rps, cells = rng.uniform(0, 20, (2, 30, 3))
+    values, noise = rng.normal(size=(30, 2)), rng.uniform(0.05, 0.3, 30)
+    covariance = Covariance(length_m=8, height_stretch=4, nugget=0, scan_noise=0)
+    field = Kriging(covariance.correlation(rps, rps), noise, values)
+
+    def oracle(kept):
+        model = GaussianProcessRegressor(Matern([8, 8, 2], "fixed", nu=0.5), alpha=noise[kept])
+        return model.fit(rps[kept], values[kept])
+
+    expected = oracle(slice(None)).predict(cells)
+    assert_allclose(field.mean(covariance.correlation(rps, cells)).T, expected, atol=1e-5)
+    left_out = [oracle(np.arange(30) != rp).predict(rps[[rp]])[0] for rp in range(30)]
+    assert_allclose(field.left_out_errors().T, values - left_out, atol=1e-5)
+
+
+def test_kriging_is_least_sure_across_a_wall_and_far_from_the_survey():
+    rps, covariance = lattice(10, 1, 2), Covariance(8, 1, 0, 0)
+    step_db = np.where(rps[:, :1] < 9, 6.0, -6.0)
+    field = Kriging(covariance.correlation(rps, rps), np.full(10, 1e-6), step_db)
+    cells = np.array([[4, 0, 0], [3, 0, 0], [9, 0, 0], [500, 0, 0]])
+    at_rp, in_room, at_wall, far = field.variance(covariance.correlation(rps, cells), 30)[0]
+    assert at_rp == pytest.approx(0, abs=1e-3)
+    assert at_wall > 5 * in_room > 0
+    assert far == pytest.approx(30, rel=1e-3)
+
+
+def test_a_planted_covariance_is_recovered(rng):
+    points, counts = lattice(7, 7, 2), rng.choice([1.0, 10.0], 49)
+    matrix = 25 * np.exp(-cdist(points, points) / 5) + np.diag(9 / counts)
+    fields = rng.multivariate_normal(np.zeros(49), matrix, 60)
+    found = fit_covariance([(points, values, counts) for values in fields], spacing_m=2)
+    assert found.length_m == pytest.approx(5, rel=0.25)
+    assert found.variance == pytest.approx(25, rel=0.2)
+    assert found.variance * found.scan_noise == pytest.approx(9, rel=0.25)
+
+
+def test_path_loss_finds_an_ap_outside_the_survey():
+    points, ap = lattice(15, 10, 2), np.array([-3, 11, 0])
+    dbm = -30 - 30 * np.log10(np.hypot(np.linalg.norm(points - ap, axis=1), 2.5))
+    trend = fit_path_loss(points, dbm)
+    assert np.linalg.norm(trend.site - ap) < 2
+    assert_allclose(trend(points), dbm, atol=1.5)
+
+
+def test_a_summary_averages_only_what_was_heard():
+    rss = np.array([[-50, np.nan], [-54, np.nan], [np.nan, -80], [-70, np.nan]])
+    survey = summarise(rss, np.zeros((4, 3)), np.array([0, 0, 0, 1]))
+    assert_allclose(survey.mean_dbm, [[-52, -80], [-70, np.nan]])
+    assert_allclose(survey.hits, [[2, 1], [1, 0]])
+    assert (survey.scatter_db2, survey.repeats) == pytest.approx((8, 1))
+
+
+@pytest.mark.parametrize("sd_db", [0, 5])
+def test_planted_offsets_are_recovered(rng, sd_db):
+    planted_db = rng.normal(0, sd_db, 2000)
+    residuals_db = planted_db[:, None] + rng.normal(0, 3, (2000, 20))
+    residuals_db[rng.random(residuals_db.shape) < 0.3] = np.nan
+    offsets_db, variance_db2 = scan_offsets(residuals_db)
+    assert variance_db2 == pytest.approx(sd_db**2, rel=0.1, abs=0.1)
+    assert np.std(offsets_db - planted_db) < 0.1 + sd_db / 5
+
+
+def test_three_names_of_one_radio_count_once(rng):
+    residuals = rng.normal(size=(3000, 3))[:, [0, 0, 0, 1, 2]]
+    assert_allclose(independence(residuals), [1 / 3, 1 / 3, 1 / 3, 1, 1], atol=0.01)
+
+
+def test_the_prior_of_a_regular_survey_is_flat_and_ends_with_its_area():
+    grid = build_grid(lattice(20, 10, 2), cells_per_spacing=3)
+    xy, prior = grid.points.reshape(-1, 3)[:, :2], np.exp(grid.log_prior).ravel()
+    beyond_m = (abs(xy - [19, 9]) - [20, 10]).max(axis=1)
+    assert prior[beyond_m < 0].sum() > 0.96 * prior.sum()
+    inner = prior[(beyond_m < -3) & (prior > 0)]
+    assert inner.max() < 1.1 * inner.min()
+
+
+def test_the_grid_covers_distant_sites_and_not_the_ground_between():
+    rps = np.vstack([lattice(10, 10, 2), lattice(10, 10, 2) + np.array([9e5, 4e5, 7])])
+    grid = build_grid(rps, cells_per_spacing=3)
+    assert grid.log_prior.size < 3000
+    assert KDTree(grid.points.reshape(-1, 3)).query(rps)[0].max() < grid.step_m < 1
+
+
+def test_the_median_minimises_the_expected_distance(rng):
+    points, chances = rng.exponential(5, (200, 3)), rng.dirichlet(np.ones(200))
+    best = minimize(lambda x: chances @ np.linalg.norm(points - x, axis=1), np.zeros(3))
+    assert_allclose(Posterior(points, chances, step_m=0.01).median(), best.x, atol=0.02)
+
+
+@pytest.mark.parametrize("coverage", [0.5, 0.9])
+def test_the_radius_of_a_gaussian_is_rayleigh(coverage):
+    points = lattice(81, 81, 0.25) - [10, 10, 0]
+    density = np.exp(-(points**2).sum(axis=1) / 8)
+    radius_m = Posterior(points, density / density.sum(), 0.25).radius_m(np.zeros(3), coverage)
+    assert radius_m == pytest.approx(2 * np.sqrt(-2 * np.log(1 - coverage)), rel=0.02)
