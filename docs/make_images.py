@@ -43,6 +43,14 @@ def gallery():
     )
 
 
+def own_building():
+    examples = DOCS.parent / "examples"
+    clinic = ww.import_plan(
+        examples / "clinic.dxf", aps=examples / "clinic-aps.csv", layers={"A-WALL-EXT": "brick"}
+    )
+    save(clinic.preview(), "clinic")
+
+
 def your_method():
     page, names = (DOCS / "your-method.md").read_text(encoding="utf-8"), {"__name__": "example"}
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
@@ -53,4 +61,5 @@ def your_method():
 if __name__ == "__main__":
     front_page()
     gallery()
+    own_building()
     your_method()

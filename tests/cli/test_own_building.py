@@ -18,7 +18,8 @@ def test_from_a_dxf_to_placed_aps(wallwave):
     options = ["--layer", "A-WALL-EXT=brick", "--aps", EXAMPLES / "clinic-aps.csv"]
     done = wallwave("import", CLINIC, *options, "--set", "test.points=50", "--out", "clinic.yaml")
     assert done.status == 0
-    assert any("A-FURN" in line and "skipped" in line for line in done.out.splitlines())
+    skipped = [line.split()[0] for line in done.out.splitlines() if "skipped" in line]
+    assert skipped == ["A-FURN", "A-ANNO-TEXT"]
     assert Path("clinic.preview.png").exists()
     floor = ww.Simulation(ww.load_scenario("clinic.yaml")).building.floors[0]
     assert (floor.area.area, len(floor.doors)) == (pytest.approx(456, abs=0.5), 13)

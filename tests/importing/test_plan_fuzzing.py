@@ -1,4 +1,7 @@
-"""Whatever is in a plan, the import gives a scenario that simulates, or an InputError."""
+"""Whatever is in a plan, the import gives a scenario that simulates, or an InputError.
+
+WALLWAVE_FUZZ_EXAMPLES lengthens the search.
+"""
 
 import json
 import os

@@ -13,6 +13,7 @@ SKIN_M = 0.05
 _WIDEST_PIER_M = 1.3
 
 
+@np.errstate(divide="ignore", invalid="ignore")  # GEOS raises these flags on slivers, harmlessly.
 def wall_bodies(shapes: Sequence[shapely.Geometry], thickest_m: float) -> NDArray[np.object_]:
     """Polygons that cover the shapes and every gap between them of up to `thickest_m`."""
     lines = shapely.linestrings(np.unique(segments_of(shapes)[0], axis=0))

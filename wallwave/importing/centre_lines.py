@@ -17,7 +17,8 @@ from wallwave.importing.drawing import Floats, segments_of
 from wallwave.importing.skeleton import Skeleton, chains, skeleton_of
 
 _STRAIGHT_M = 0.04
-_PULL = 1e-2
+_DEEPEST_PIER_M = 2.0
+_LEAST_SPREAD = 1e-2
 """Holds a knot in place along lines that are nearly parallel, and so cross far away."""
 
 
@@ -147,7 +148,7 @@ def _crossing(walls: list[_Stretch], near_m: Floats) -> Floats:
     weighted = normals.T * [wall.length_m for wall in walls]
     spread, axes = np.linalg.eigh(weighted @ normals)
     shortest_m = min(wall.length_m for wall in walls)
-    firm = spread > _PULL * shortest_m
+    firm = spread > _LEAST_SPREAD * shortest_m
     step_m = axes[:, firm] @ (axes[:, firm].T @ weighted @ offsets_m / spread[firm])
     farthest_m = 2 * max(wall.radius_m for wall in walls) + 2 * SKIN_M
     return near_m + step_m if np.linalg.norm(step_m) <= farthest_m else near_m
@@ -156,7 +157,7 @@ def _crossing(walls: list[_Stretch], near_m: Floats) -> Floats:
 def _tip(wall: _Stretch, end_m: Floats, rim: shapely.STRtree) -> Floats:
     """A skeleton stops short of a wall's free end; carry it on to there."""
     outward = wall.direction * np.sign(wall.direction @ (end_m - wall.through_m))
-    ray = shapely.LineString([end_m, end_m + outward * (4 * wall.radius_m + 0.5)])
+    ray = shapely.LineString([end_m, end_m + outward * (4 * wall.radius_m + _DEEPEST_PIER_M)])
     hits = shapely.intersection(rim.geometries[rim.query(ray, "intersects")], ray)
     if not len(hits):
         return end_m

@@ -45,6 +45,8 @@ class Drawing:
     """CAD draws a door standing open, with its swing; maps and tables draw it shut."""
     all_walls: bool = False
     """Whether a layer with an unknown name holds walls."""
+    lineless_layers: tuple[str, ...] = ()
+    """Those with only text, points and the like."""
     notes: tuple[str, ...] = ()
 
 

@@ -60,7 +60,15 @@ def read_dxf(path: Path) -> Drawing:
         for kind, count in reader.unread.items()
     ]
     unit_m = _UNITS_M.get(document.header.get("$INSUNITS")) if b"$INSUNITS" in content else None
-    return Drawing(str(path), shapes, unit_m, doors_are_symbols=True, notes=tuple(notes))
+    lineless = {e.dxf.layer for e in document.modelspace() if e.dxf.is_supported("layer")}
+    return Drawing(
+        str(path),
+        shapes,
+        unit_m,
+        doors_are_symbols=True,
+        lineless_layers=tuple(sorted(lineless - {shape.layer for shape in shapes})),
+        notes=tuple(notes),
+    )
 
 
 def _load(content: bytes) -> Any:

@@ -85,7 +85,8 @@ def read_layers(drawings: Sequence[Drawing], chosen: Mapping[str, str | float]) 
             f"{drawings[0].source}: no layer is known to hold walls; name one with "
             f"--layer NAME=MATERIAL. The layers, with their numbers of shapes: {listed}"
         )
-    return layers
+    lineless = (name for drawing in drawings for name in drawing.lineless_layers)
+    return layers | {name: Layer(name, 0, "skip") for name in lineless if name not in layers}
 
 
 def layer_name(kind: str, material: str, loss_db: str) -> str:

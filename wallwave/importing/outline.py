@@ -27,7 +27,7 @@ def enclosed_area(walls_m: Floats) -> shapely.Geometry:
     walls = shapely.linestrings(walls_m)
     lengths_m = shapely.length(walls)
     hull = shapely.multilinestrings(walls).convex_hull
-    sealed = _filled(grown(walls, 0.01))
+    sealed = _filled(grown(walls, 0.01)).buffer(-0.01, join_style="mitre")
     for gap_m in _GAPS_M:
         # Shrinking would draw each nick between two walls' squares out into a deep notch.
         shells = _filled(grown(walls, gap_m / 2)).simplify(0.1)

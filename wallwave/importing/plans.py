@@ -10,21 +10,23 @@ import numpy as np
 import shapely
 
 from simulator.errors import InputError
-from simulator.scenario.fields import MAX_FLOORS
 from simulator.simulation import Simulation
-from wallwave.importing import frames, outline
-from wallwave.importing.drawing import Drawing, Floats, Shape, lengths_of, segments_of
+from wallwave.importing import frames
+from wallwave.importing.drawing import Drawing, Floats
+from wallwave.importing.dxf import read_dxf
+from wallwave.importing.floors import FloorMaker, TracedFloor
+from wallwave.importing.geojson import read_geojson
 from wallwave.importing.imported import ImportedPlan
-from wallwave.importing.layers import DEFAULT_MATERIAL, Layer, read_layers
-from wallwave.importing.tracing import Finish, Stroke, trace
+from wallwave.importing.layers import read_layers
+from wallwave.importing.tables import read_access_points, read_segments
 from wallwave.scenario_files import Scenario
 
 File = str | os.PathLike[str]
 
 THICKEST_M = 0.65
 """Above the usual thick wall, and below the narrowest door or corridor."""
-MAX_LINE_LENGTH_M = 500_000
 _AREA_PER_AP_M2 = 150
+_READERS = {".dxf": read_dxf, ".geojson": read_geojson, ".json": read_geojson}
 _OTHER_FORMATS = {
     (".dwg", ".dgn", ".rvt", ".ifc", ".skp"): "save it as DXF in your CAD program (for DWG, the "
     "free ODA File Converter or LibreDWG's dwg2dxf also do)",
@@ -59,29 +61,34 @@ def import_plan(
     drawings = [_read(path) for path in paths]
     found = read_layers(drawings, layers or {})
     placed = frames.find_frames(drawings, units, _numbers(shift, "--shift", "DX,DY"))
+    floors = [
+        floor
+        for drawing, frame in zip(drawings, placed, strict=True)
+        for floor in FloorMaker(drawing, frame, found, window, thickest_m).floors()
+    ]
     notes = [note for drawing in drawings for note in drawing.notes]
-    floors, drawn, levels = [], [], []
-    for drawing, frame in zip(drawings, placed, strict=True):
-        for level, shapes in _by_level(drawing).items():
-            used = _in_metres([s for s in shapes if found[s.layer].role != "skip"], frame, window)
-            source = drawing.source + (f", floor {level:g}" if level else "")
-            floors.append(_floor(used, found, drawing, frame, source, thickest_m, notes))
-            drawn.append(segments_of([shape.geometry for shape in used])[0])
-            levels.append(level)
-
-    levels = levels if len(paths) == 1 else list(map(float, range(len(floors))))
+    if specks := sum(floor.specks for floor in floors):
+        notes.append(f"left out {specks} free-standing column(s) and mark(s)")
+    if aps is None:
+        notes.append("the APs stand on a grid for now; give yours with --aps, or run `place`")
+    levels = [floor.level if len(paths) == 1 else n for n, floor in enumerate(floors)]
     sources = ", ".join(path.name for path in paths)
-    # Floors are often files named alike: "east-wing-0", "east-wing-1".
-    words = zip(*(re.split(r"[-_ ]", path.name.partition(".")[0]) for path in paths), strict=False)
-    stem = "-".join(same[0] for same in words if len(set(same)) == 1)
     data = {
-        "name": "".join(filter(str.isprintable, stem))[:200] or "plan",
+        "name": _name(paths),
         "description": f"Imported from {sources[:2000]}; {placed[0].description}.",
-        "building": {"floors": floors},
-        "access_points": _access_points(aps, placed[0], levels, floors, notes),
+        "building": {"floors": [floor.keys for floor in floors]},
+        "access_points": _access_points(aps, placed[0], levels, floors),
     }
     simulation = Simulation(Scenario.from_data(data, overrides))
-    return ImportedPlan(simulation, (*found.values(),), (*notes,), (*drawn,))
+    drawn_m = tuple(floor.drawn_m for floor in floors)
+    return ImportedPlan(simulation, tuple(found.values()), tuple(notes), drawn_m)
+
+
+def _name(paths: list[Path]) -> str:
+    """The words that the files' names share: "east-wing" of "east-wing-0" and "east-wing-1"."""
+    words = zip(*(re.split(r"[-_ ]", path.name.partition(".")[0]) for path in paths), strict=False)
+    shared = "-".join(same[0] for same in words if len(set(same)) == 1)
+    return "".join(filter(str.isprintable, shared))[:200] or "plan"
 
 
 def _numbers(values: Sequence[float], option: str, form: str) -> Floats:
@@ -96,98 +103,19 @@ def _read(path: Path) -> Drawing:
     for suffixes, cure in _OTHER_FORMATS.items():
         if suffix in suffixes:
             raise InputError(f"{path}: {suffix[1:].upper()} files are not read; {cure}")
-    if suffix == ".dxf":
-        from wallwave.importing.dxf import read_dxf as read
-    elif suffix in (".geojson", ".json"):
-        from wallwave.importing.geojson import read_geojson as read
-    else:
-        from wallwave.importing.tables import read_segments as read
-    drawing = read(path)
+    drawing = _READERS.get(suffix, read_segments)(path)
     if not drawing.shapes:
         raise InputError(f"{path} has no lines or polygons; export the floor plan itself, in 2-D")
     return drawing
 
 
-def _by_level(drawing: Drawing) -> dict[float, list[Shape]]:
-    levels: dict[float, list[Shape]] = {}
-    for shape in sorted(drawing.shapes, key=lambda shape: shape.level):
-        levels.setdefault(shape.level, []).append(shape)
-    if len(levels) > MAX_FLOORS:
-        raise InputError(f"{drawing.source} has more than the limit of {MAX_FLOORS} floors")
-    return levels
-
-
-def _in_metres(
-    shapes: list[Shape], frame: frames.Frame, window: shapely.Polygon | None
-) -> list[Shape]:
-    geometries = np.array([shape.geometry for shape in shapes], dtype=object)
-    geometries = shapely.transform(geometries, lambda xy: frame.to_metres(xy).round(5))
-    geometries = shapely.simplify(shapely.make_valid(geometries, method="structure"), 0.002)
-    if window is not None:
-        geometries = shapely.intersection(geometries, window)
-    parts, owner = shapely.get_parts(geometries, return_index=True)
-    parts = shapely.transform(parts, lambda xy_m: xy_m + frame.shift_m)
-    return [
-        shapes[number]._replace(geometry=part)
-        for part, number in zip(parts, owner, strict=True)
-        if part.length
-    ]
-
-
-def _stroke(shape: Shape, layer: Layer, drawing: Drawing) -> Stroke:
-    finish = Finish(layer.role, layer.material)
-    if shape.block and shape.block != layer.role:
-        finish = Finish(shape.block, DEFAULT_MATERIAL[shape.block])
-    return Stroke(shape.geometry, finish, drawing.doors_are_symbols and finish.role == "door")
-
-
-def _floor(
-    shapes: list[Shape],
-    layers: dict[str, Layer],
-    drawing: Drawing,
-    frame: frames.Frame,
-    source: str,
-    thickest_m: float,
-    notes: list[str],
-) -> dict[str, Any]:
-    borders = [shape.geometry for shape in shapes if layers[shape.layer].role == "outline"]
-    strokes = [
-        _stroke(shape, layers[shape.layer], drawing)
-        for shape in shapes
-        if layers[shape.layer].role != "outline"
-    ]
-    lines_m, _ = segments_of([stroke.geometry for stroke in strokes if not stroke.is_symbol])
-    if not len(lines_m):
-        raise InputError(f"{source}: no wall is left; check --layer, and that --crop is in metres")
-    frames.check_size(lines_m, frame, source)
-    if lengths_of(lines_m).sum() > MAX_LINE_LENGTH_M:
-        problem = f"its lines are over the limit of {MAX_LINE_LENGTH_M // 1000} km a floor"
-        raise InputError(f"{source}: {problem}; take a part with --crop, or use --layer NAME=skip")
-    tracing = trace(strokes, thickest_m)
-    if not tracing.walls:
-        raise InputError(f"{source}: no shape is long enough for a wall; check --layer and --units")
-    if tracing.specks:
-        notes.append(f"{source}: left out {tracing.specks} free-standing column(s) and mark(s)")
-    border = outline.outline_keys(outline.drawn_area(borders))
-    border = border or outline.outline_keys(outline.enclosed_area(tracing.ends_m))
-    walls = sorted(tracing.walls, key=lambda wall: wall["from"])
-    return {"outline": border, "walls": walls, "doors": tracing.doors}
-
-
 def _access_points(
-    path: File | None,
-    frame: frames.Frame,
-    levels: list[float],
-    floors: list[dict[str, Any]],
-    notes: list[str],
+    path: File | None, frame: frames.Frame, levels: list[float], floors: list[TracedFloor]
 ) -> Any:
-    areas = [shapely.Polygon(part["polygon"]) for floor in floors for part in floor["outline"]]
+    areas = [shapely.Polygon(part["polygon"]) for floor in floors for part in floor.keys["outline"]]
     if path is None:
-        count = min(max(4, round(shapely.area(areas).sum() / _AREA_PER_AP_M2)), 100)
-        notes.append(f"{count} APs stand on a grid for now; give yours with --aps, or run `place`")
-        return {"count": count, "layout": "grid"}
-    from wallwave.importing.tables import read_access_points
-
+        count = round(shapely.area(areas).sum() / _AREA_PER_AP_M2)
+        return {"count": min(max(count, 4), 100), "layout": "grid"}
     listed = read_access_points(Path(path), frame, levels)
     spots = shapely.points([ap["at"] for ap in listed])
     if (away_m := np.median(shapely.distance(shapely.MultiPolygon(areas), spots))) > 20:

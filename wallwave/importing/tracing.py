@@ -1,6 +1,7 @@
 """From the shapes of one floor to its walls and doors, and what each is made of."""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -35,6 +36,10 @@ class Finish(NamedTuple):
         return {"material" if isinstance(self.material, str) else "loss_db": self.material}
 
 
+Piece = tuple[float, float, Finish]
+"""From one share of a wall's length to another."""
+
+
 class Stroke(NamedTuple):
     """A shape that is used, in metres."""
 
@@ -48,47 +53,49 @@ class Stroke(NamedTuple):
 class Tracing:
     """Walls and doors as a scenario has them."""
 
-    walls: list[dict[str, Any]] = field(default_factory=list)
+    lines: defaultdict[Finish, list[Any]] = field(default_factory=lambda: defaultdict(list))
     doors: list[dict[str, Any]] = field(default_factory=list)
     specks: int = 0
     """Free-standing columns and marks, which were left out."""
 
-    @property
-    def ends_m(self) -> Floats:
-        return np.array([(wall["from"], wall["to"]) for wall in self.walls]).reshape(-1, 2, 2)
+    def walls(self) -> list[dict[str, Any]]:
+        """From west to east, with pieces that carry straight on joined."""
+        walls = []
+        for finish, lines in self.lines.items():
+            joined = shapely.line_merge(shapely.multilinestrings(lines)).simplify(5e-4)
+            for start, end in map(sorted, segments_of([joined])[0].tolist()):
+                walls.append({"from": start, "to": end} | finish.keys)
+        return sorted(walls, key=lambda wall: (wall["from"], wall["to"]))
 
-    def add(
-        self, start_m: Floats, end_m: Floats, pieces: list[tuple[float, float, Finish]]
-    ) -> None:
-        """Add a straight wall whose `pieces` run from one share of its length to another."""
+    def add(self, start_m: Floats, end_m: Floats, pieces: list[Piece], host: Finish) -> None:
+        """Add a straight wall. A door is cut into the piece before it, or else into `host`."""
 
         def at(share: float) -> list[float]:
             return ((start_m + share * (end_m - start_m)).round(3) + 0.0).tolist()
 
-        solid = [finish for _, _, finish in pieces if finish.role != "door"]
-        host = solid[0] if solid else Finish("wall", DEFAULT_MATERIAL["wall"])
-        hosts = []
         for first, last, finish in pieces:
             if finish.role == "door":
                 width_m = round((last - first) * float(np.linalg.norm(end_m - start_m)), 3)
                 self.doors.append({"at": at((first + last) / 2), "width_m": width_m} | finish.keys)
             else:
                 host = finish
-            hosts.append((first, last, host))
-        for first, last, finish in _joined(hosts):
-            ends = sorted([at(first), at(last)])
-            self.walls.append({"from": ends[0], "to": ends[1]} | finish.keys)
+            self.lines[host].append([at(first), at(last)])
 
 
 def trace(strokes: Sequence[Stroke], thickest_m: float) -> Tracing:
     """Faces up to `thickest_m` apart become one wall; with 0, every line is a wall of its own."""
     tracing = Tracing()
     built = [stroke for stroke in strokes if not stroke.is_symbol]
+    ink = _Ink(built)
+    walls = _Ink([stroke for stroke in built if stroke.finish.role != "door"])
+
+    def add(start_m: Floats, end_m: Floats, pieces: list[Piece]) -> None:
+        tracing.add(start_m, end_m, pieces, walls.finish_at(start_m))
+
     if not thickest_m:
-        ink = _Ink(built)
         for (start_m, end_m), finish in zip(ink.ends_m, ink.finishes, strict=True):
             if np.linalg.norm(end_m - start_m) > 0.01:
-                tracing.add(start_m, end_m, [(0, 1, finish)])
+                add(start_m, end_m, [(0, 1, finish)])
         return tracing
     bodies = wall_bodies([stroke.geometry for stroke in built], thickest_m)
     by_body = [centre_lines(body) for body in bodies]
@@ -97,11 +104,11 @@ def trace(strokes: Sequence[Stroke], thickest_m: float) -> Tracing:
     symbols = [stroke for stroke in strokes if stroke.is_symbol]
     # Doors without swings are drawn shut, maybe over a wall; an open leaf may only lie beside one.
     swings = any(shapely.get_num_coordinates(stroke.geometry) > 8 for stroke in symbols)
-    ink = _Ink(built if swings else strokes)
+    ink = ink if swings or not symbols else _Ink(strokes)
     for line in lines:
-        tracing.add(line.start_m, line.end_m, ink.pieces_along(line))
+        add(line.start_m, line.end_m, ink.pieces_along(line))
     for start_m, end_m, finish in _doorways(lines, _Ink(symbols)) if symbols and lines else ():
-        tracing.add(start_m, end_m, [(0, 1, finish)])
+        add(start_m, end_m, [(0, 1, finish)])
     return tracing
 
 
@@ -113,7 +120,13 @@ class _Ink:
         self.finishes = [strokes[number].finish for number in owner]
         self.tree = shapely.STRtree(shapely.linestrings(self.ends_m))
 
-    def pieces_along(self, line: CentreLine) -> list[tuple[float, float, Finish]]:
+    def finish_at(self, place_m: Floats) -> Finish:
+        """That of the nearest line."""
+        if not self.finishes:
+            return Finish("wall", DEFAULT_MATERIAL["wall"])
+        return self.finishes[self.tree.nearest(shapely.Point(place_m))]
+
+    def pieces_along(self, line: CentreLine) -> list[Piece]:
         """A centre line cut wherever the faces beside it change their finish."""
         length_m = _length_m(line)
         direction = (line.end_m - line.start_m) / length_m
@@ -139,12 +152,12 @@ class _Ink:
             p for p in pieces if (p[1] - p[0]) * length_m >= min(_SHORTEST_PIECE_M, length_m / 2)
         ]
         if not pieces:
-            return [(0, 1, self.finishes[self.tree.nearest(path.centroid)])]
+            return [(0, 1, self.finish_at((line.start_m + line.end_m) / 2))]
         joints = [0, *((a[1] + b[0]) / 2 for a, b in itertools.pairwise(pieces)), 1]
         return _joined([(joints[n], joints[n + 1], piece[2]) for n, piece in enumerate(pieces)])
 
 
-def _joined(pieces: list[tuple[float, float, Finish]]) -> list[tuple[float, float, Finish]]:
+def _joined(pieces: list[Piece]) -> list[Piece]:
     runs = (list(run) for _, run in itertools.groupby(pieces, key=lambda piece: piece[2]))
     return [(run[0][0], run[-1][1], run[0][2]) for run in runs]
 

@@ -46,7 +46,7 @@ class Proposal(NamedTuple):
 
 
 class Planner:
-    """Counts include the kept APs. Records are of trials 0, 1 ..., which no choice has seen."""
+    """Counts include the kept APs. Records are of trials 0, 1 ..., on which no layout is chosen."""
 
     def __init__(self, sim: Simulation, request: Request) -> None:
         self._method, self._trials = request.method, range(request.trials)
@@ -71,7 +71,8 @@ class Planner:
         return self._scenario.with_overrides({"access_points": self._own})
 
     def scenario_of(self, layout: Floats) -> Scenario:
-        """New APs are named AP1, AP2 ... in reading order, passing over the names in use."""
+        """New APs are named AP1, AP2 ... by floor and then from the west, past names in use."""
+        layout = layout[np.lexsort(layout.T[[1, 0, 2]])]
         free = (f"AP{n}" for n in itertools.count(1) if f"ap{n}" not in self._taken)
         added = mounted(self._radio, list(itertools.islice(free, len(layout))), layout)
         return self._scenario.with_overrides({"access_points": self.kept + added})
@@ -80,7 +81,6 @@ class Planner:
         """Find a layout of `count` APs, unless as good a search has been made, and confirm it."""
         if count not in self.proposals or thorough > self.proposals[count].thorough:
             layout = self._best(count) if thorough else self._quick(count)
-            layout = layout[np.lexsort(layout.T[[1, 0, 2]])]
             self.proposals[count] = Proposal(layout, self._tried(layout, self._trials), thorough)
         return self.proposals[count].record
 
@@ -115,7 +115,7 @@ class Planner:
         fewer = [known for known in self.proposals if 0.7 * count <= known < count]
         grid = self._laid_out(count, "grid")
         start = self.proposals[max(fewer)].layout if fewer else grid
-        return self._search.quickly(start[self.sites.allow(start)], len(grid))
+        return self._search.quickly(start[self.sites.allow(start)], len(grid), settled=bool(fewer))
 
     def _best(self, count: int) -> Floats:
         """The surrogate's favourite, unless the real localizer clearly prefers a rival."""

@@ -51,10 +51,14 @@ class Search:
     coverage: Coverage | None
     effort: float
 
-    def quickly(self, near: Floats, count: int) -> Floats:
-        """A good layout of `count` APs, from one that may have fewer."""
-        layout = self._grown(near, count)
-        for race in (ROUGH, ROUGH, FINE) if self._starts(count) > 1 else (ROUGH,):
+    def quickly(self, start: Floats, count: int, *, settled: bool) -> Floats:
+        """A good layout of `count` APs, from one that may have fewer.
+
+        Rough races would spoil a start that is `settled`, being the result of a search.
+        """
+        layout = self._grown(start, count)
+        rough = () if settled else (ROUGH, ROUGH)
+        for race in (*rough, FINE) if self._starts(count) > 1 else rough[:1]:
             layout = self._improved(layout, race)
         return layout
 

@@ -1,0 +1,97 @@
+"""From one drawing to the floors that it shows."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+
+from simulator.errors import InputError
+from simulator.scenario.fields import MAX_FLOORS
+from wallwave.importing import outline
+from wallwave.importing.drawing import Drawing, Floats, Shape, lengths_of, segments_of
+from wallwave.importing.frames import Frame, check_size
+from wallwave.importing.layers import DEFAULT_MATERIAL, Layer
+from wallwave.importing.tracing import Finish, Stroke, trace
+
+MAX_LINE_LENGTH_M = 500_000
+
+
+class TracedFloor(NamedTuple):
+    level: float
+    """The file's number for it."""
+    keys: dict[str, Any]
+    """As a scenario has it."""
+    drawn_m: Floats
+    specks: int
+
+
+@dataclass(frozen=True)
+class FloorMaker:
+    drawing: Drawing
+    frame: Frame
+    layers: Mapping[str, Layer]
+    window: shapely.Polygon | None
+    thickest_m: float
+
+    def floors(self) -> Iterator[TracedFloor]:
+        """From the ground up."""
+        levels: dict[float, list[Shape]] = {}
+        for shape in self.drawing.shapes:
+            used = levels.setdefault(shape.level, [])
+            if self.layers[shape.layer].role != "skip":
+                used.append(shape)
+        if len(levels) > MAX_FLOORS:
+            raise InputError(f"{self.drawing.source} is over the limit of {MAX_FLOORS} floors")
+        for level in sorted(levels):
+            source = self.drawing.source + (f", floor {level:g}" if len(levels) > 1 else "")
+            yield self._floor(level, self._in_metres(levels[level]), source)
+
+    def _in_metres(self, shapes: list[Shape]) -> list[Shape]:
+        geometries = np.array([shape.geometry for shape in shapes], dtype=object)
+        geometries = shapely.transform(geometries, lambda xy: self.frame.to_metres(xy).round(5))
+        geometries = shapely.simplify(shapely.make_valid(geometries, method="structure"), 0.002)
+        if self.window is not None:
+            geometries = shapely.intersection(geometries, self.window)
+        parts, owner = shapely.get_parts(geometries, return_index=True)
+        parts = shapely.transform(parts, lambda xy_m: xy_m + self.frame.shift_m)
+        return [
+            shapes[number]._replace(geometry=part)
+            for part, number in zip(parts, owner, strict=True)
+            if part.length
+        ]
+
+    def _floor(self, level: float, shapes: list[Shape], source: str) -> TracedFloor:
+        strokes = [self._stroke(shape) for shape in shapes]
+        borders = [stroke.geometry for stroke in strokes if stroke.finish.role == "outline"]
+        strokes = [stroke for stroke in strokes if stroke.finish.role != "outline"]
+        self._check(strokes, source)
+        tracing = trace(strokes, self.thickest_m)
+        if not (walls := tracing.walls()):
+            raise InputError(f"{source}: no shape is as long as a wall; check --layer and --units")
+        border = outline.outline_keys(outline.drawn_area(borders))
+        walls_m = np.array([(wall["from"], wall["to"]) for wall in walls])
+        border = border or outline.outline_keys(outline.enclosed_area(walls_m))
+        keys = {"outline": border, "walls": walls, "doors": tracing.doors}
+        drawn_m, _ = segments_of([shape.geometry for shape in shapes])
+        return TracedFloor(level, keys, drawn_m, tracing.specks)
+
+    def _stroke(self, shape: Shape) -> Stroke:
+        layer = self.layers[shape.layer]
+        finish = Finish(layer.role, layer.material)
+        if shape.block and shape.block != layer.role:
+            finish = Finish(shape.block, DEFAULT_MATERIAL[shape.block])
+        is_symbol = self.drawing.doors_are_symbols and finish.role == "door"
+        return Stroke(shape.geometry, finish, is_symbol)
+
+    def _check(self, strokes: list[Stroke], source: str) -> None:
+        lines_m, _ = segments_of([stroke.geometry for stroke in strokes if not stroke.is_symbol])
+        if not len(lines_m):
+            cure = "check --layer, and that --crop is in metres"
+            raise InputError(f"{source}: no wall is left; {cure}")
+        check_size(lines_m, self.frame, source)
+        if lengths_of(lines_m).sum() > MAX_LINE_LENGTH_M:
+            problem = f"its lines are over the limit of {MAX_LINE_LENGTH_M // 1000} km a floor"
+            cure = "take a part with --crop, or use --layer NAME=skip"
+            raise InputError(f"{source}: {problem}; {cure}")
