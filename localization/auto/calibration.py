@@ -18,6 +18,9 @@ _MOST_SCANS = 400
 _ENOUGH_RPS = 120
 _DOUBT_RPS = 10
 """With this many RPs held out, the check and the model's own radius count equally."""
+_HOLE_EXCESS = 0.07
+"""A hole in a regular survey is further from the data than any real scan, so the check overstates
+the radius. In simulation it does so by about this share."""
 
 
 @dataclass(frozen=True)
@@ -57,4 +60,5 @@ def radius_factor(
     if not ratios:
         return 1.0
     held_out = sum(len(fold.rps) for fold in folds)
-    return float(np.quantile(ratios, _COVERAGE) ** (held_out / (held_out + _DOUBT_RPS)))
+    factor = np.quantile(ratios, _COVERAGE) * (1 - _HOLE_EXCESS * grid.regularity)
+    return float(factor ** (held_out / (held_out + _DOUBT_RPS)))

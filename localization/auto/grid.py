@@ -33,6 +33,8 @@ class Grid:
     step_m: float
     spacing_m: float
     """The survey's typical distance between RPs."""
+    regularity: float
+    """The share of RPs whose three nearest neighbours are equally far, as on a square grid."""
 
 
 def build_grid(rps: Floats, cells_per_spacing: int) -> Grid:
@@ -50,7 +52,7 @@ def build_grid(rps: Floats, cells_per_spacing: int) -> Grid:
     n_cells = np.clip(n_coarse * cells_per_spacing**2, _FEWEST_CELLS, most_cells)
     step_m = spacing_m * float(np.sqrt(n_coarse / n_cells))
     cells = np.array([block for level in cover(step_m) for block in _blocks(level)])
-    return Grid(cells[..., :3].copy(), cells[..., 3].copy(), step_m, spacing_m)
+    return Grid(cells[..., :3].copy(), cells[..., 3].copy(), step_m, spacing_m, regularity)
 
 
 def _split_levels(rps: Floats) -> list[Floats]:

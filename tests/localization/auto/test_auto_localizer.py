@@ -74,7 +74,7 @@ def test_copies_of_aps_do_not_make_it_overconfident(office):
 def test_the_radius_holds_the_truth_and_tells_good_fixes_from_bad(office):
     model, test = office
     missed_m, radii_m = errors_m(model, test.rss, test.positions), model.predict_radius(test.rss)
-    assert 0.85 < np.mean(missed_m < radii_m) < 0.97
+    assert 0.85 < np.mean(missed_m < radii_m) < 0.96
     assert 0.45 < np.mean(missed_m < model.predict_radius(test.rss, coverage=0.5)) < 0.7
     wide = radii_m > np.median(radii_m)
     assert missed_m[wide].mean() > 1.2 * missed_m[~wide].mean()
