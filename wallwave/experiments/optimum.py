@@ -8,7 +8,6 @@ so it is a reference, not a method.
 import math
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +22,7 @@ from simulator.scenario.measuring import Device
 from simulator.simulation import Simulation
 from simulator.threads import run_blocks
 from wallwave.experiments.likelihood import LEVEL_STEP_DB, Levels, error_chances, log_chances
-from wallwave.experiments.posterior import posterior_medians
+from wallwave.experiments.posterior import Model, posterior_medians
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -75,9 +74,9 @@ def _finest_detail_m(sim: Simulation, fixes_m: Floats, test: Scans) -> float:
 def _choose_cell_m(sim: Simulation, test: Scans) -> float:
     """As fine as can be afforded, unless a pilot shows that the posterior is wide."""
     area_m2 = sum(plan.area.area for plan in sim.building.floors)
-    # Tiles prune most of the work, but less well where every offset must be tried.
-    offsets_unknown = any(device.offset_sd_db for device in sim.scanner("test").devices)
-    most_cells = min(_MOST_CELLS, _MOST_LINKS / len(sim.ap_names) / (10 if offsets_unknown else 1))
+    most_cells = min(_MOST_CELLS, _MOST_LINKS / len(sim.ap_names))
+    if any(device.offset_sd_db for device in sim.scanner("test").devices):
+        most_cells = min(most_cells, _MOST_CELLS / 5)  # Each is tried at every offset.
     finest_m = max(FINEST_CELL_M, math.sqrt(area_m2 / most_cells))
     pilot = test.take(slice(None, None, len(test) // _PILOT_SCANS + 1))
     pilot_m = _locate(sim, pilot, 4 * finest_m)
@@ -167,34 +166,29 @@ def _medians_m(
         ],
         dtype=np.float32,
     )
-    likeliest = log_chance.argmax(axis=2)
+    log_chance -= log_chance.max(axis=(0, 2), keepdims=True)
     levels = np.ascontiguousarray(
         [
             scale.index(SLOPE_PIVOT_DBM + d.slope * (mean_dbm - SLOPE_PIVOT_DBM) + d.offset_db)
             for d in devices
         ]
     )
-    ranges = [f.reduceat(levels, tile_starts[:-1], axis=1) for f in (np.minimum, np.maximum)]
+    lowest, highest = (
+        f.reduceat(levels, tile_starts[:-1], axis=1) for f in (np.minimum, np.maximum)
+    )
     offset_step_db = 2 * math.sqrt(
         (receiver.noise_db**2 + unmodelled_db2) / max(heard.sum(1).mean(), 1)
     )
     hypotheses = _hypotheses(devices, offset_step_db)
 
     centre_m = cells_m.mean(axis=0)
-    model: tuple[Any, ...] = (
-        log_chance,
-        likeliest,
-        *hypotheses,
-        levels,
-        *ranges,
-        tile_starts,
-        cells_m - centre_m,
-    )
+    tiles = lowest, highest, tile_starts, cells_m - centre_m
+    model = Model(log_chance, log_chance.argmax(axis=2), *hypotheses, levels, *tiles)
     medians_m = np.empty((len(rows), 3))
 
     def locate(first: int) -> None:
         block = slice(first, first + _SCANS_PER_BLOCK)
-        posterior_medians(rows[block], medians_m[block], *model)
+        posterior_medians(model, rows[block], np.argsort(-rows[block]), medians_m[block])
 
     run_blocks(locate, range(0, len(rows), _SCANS_PER_BLOCK), threaded=True)
     return medians_m + centre_m

@@ -4,70 +4,64 @@ Cells come in tiles. A tile is opened only if the best that any of its cells cou
 the best found, so the work follows the size of the posterior, not of the building.
 """
 
+from typing import NamedTuple
+
 import numba
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
-Levels = NDArray[np.int16]
+LevelArray = NDArray[np.int16]
 
 _NEGLIGIBLE_LOG_ODDS = 11.0
 _WEISZFELD_STEPS = 50
 
 
+class Model(NamedTuple):
+    """A hypothesis is a device, and an offset that it may have."""
+
+    log_chance: NDArray[np.float32]
+    """(devices, rows, levels), a row for each reading. At most 0, so that sums only fall."""
+    likeliest: Ints
+    """(devices, rows): the level at which each row peaks."""
+    hypotheses: Ints
+    """(hypotheses, 2): the device, and its offset in levels."""
+    log_prior: Floats
+    levels: LevelArray
+    """(devices, cells, APs): the mean signal."""
+    lowest: LevelArray
+    """(devices, tiles, APs): its range in each tile."""
+    highest: LevelArray
+    tile_starts: Ints
+    cells_m: Floats
+
+
 @numba.njit(nogil=True, cache=True, error_model="numpy")
-def posterior_medians(
-    rows: Ints,
-    medians_m: Floats,
-    log_chance: NDArray[np.float32],
-    likeliest: Ints,
-    shifts: Ints,
-    log_prior: Floats,
-    levels: Levels,
-    lowest: Levels,
-    highest: Levels,
-    tile_starts: Ints,
-    cells_m: Floats,
-) -> None:
-    """Fill `medians_m` (scans, 3).
+def posterior_medians(model: Model, rows: Ints, ap_order: Ints, medians_m: Floats) -> None:
+    """Fill `medians_m` (scans, 3). `rows` (scans, APs) has each reading's row of `log_chance`.
 
-    `rows` (scans, APs) picks each reading's row of `log_chance` (devices, rows, levels), whose peak
-    is at `likeliest` (devices, rows). A hypothesis is a row of `shifts`: a device and an offset in
-    levels. `levels` is (devices, cells, APs); `lowest` and `highest` are its range in each tile.
+    `ap_order` puts a scan's strongest APs first: they rule out most tiles at once.
     """
-    tile_count, last_level = len(tile_starts) - 1, log_chance.shape[2] - 1
-    bounds = np.empty(len(shifts) * tile_count)
-    weight = np.zeros(len(cells_m))
-    touched = np.empty(len(cells_m), np.int64)
+    pair_count = (len(model.tile_starts) - 1) * len(model.hypotheses)
+    weight = np.zeros(len(model.cells_m))
+    touched = np.empty(len(model.cells_m), np.int64)
     for scan in range(len(rows)):
-        row = rows[scan]
-        top = 0
-        for pair in range(len(bounds)):
-            hypothesis, tile = divmod(pair, tile_count)
-            device, shift = shifts[hypothesis, 0], shifts[hypothesis, 1]
-            bound = log_prior[hypothesis]
-            for ap in range(len(row)):
-                low, high = lowest[device, tile, ap] + shift, highest[device, tile, ap] + shift
-                level = min(max(likeliest[device, row[ap]], low), high)
-                bound += log_chance[device, row[ap], min(max(level, 0), last_level)]
-            bounds[pair] = bound
-            if bound > bounds[top]:
-                top = pair
+        row, aps = rows[scan], ap_order[scan]
+        promising, highest_bound = 0, -np.inf
+        for pair in range(pair_count):
+            bound = _bound(model, pair, row, aps, highest_bound)
+            if bound > highest_bound:
+                promising, highest_bound = pair, bound
 
-        # Weights are relative to the best score so far. The most promising tile goes first.
-        best, count = -np.inf, 0
-        for turn in range(len(bounds)):
-            pair = (top + turn) % len(bounds)
-            if bounds[pair] < best - _NEGLIGIBLE_LOG_ODDS:
+        best, count = -np.inf, 0  # Weights are relative to the best score so far.
+        for turn in range(pair_count):
+            pair, needed = (promising + turn) % pair_count, best - _NEGLIGIBLE_LOG_ODDS
+            if _bound(model, pair, row, aps, needed) < needed:
                 continue
-            hypothesis, tile = divmod(pair, tile_count)
-            device, shift = shifts[hypothesis, 0], shifts[hypothesis, 1]
-            for cell in range(tile_starts[tile], tile_starts[tile + 1]):
-                score = log_prior[hypothesis]
-                for ap in range(len(row)):
-                    level = min(max(levels[device, cell, ap] + shift, 0), last_level)
-                    score += log_chance[device, row[ap], level]
+            tile, hypothesis = divmod(pair, len(model.hypotheses))
+            for cell in range(model.tile_starts[tile], model.tile_starts[tile + 1]):
+                score = _score(model, cell, hypothesis, row)
                 if score > best:
                     fade = np.exp(max(best - score, -30.0))
                     for i in range(count):
@@ -79,9 +73,35 @@ def posterior_medians(
                         count += 1
                     weight[cell] += np.exp(score - best)
 
-        _geometric_median(cells_m, weight, touched[:count], medians_m[scan])
+        _geometric_median(model.cells_m, weight, touched[:count], medians_m[scan])
         for i in range(count):
             weight[touched[i]] = 0
+
+
+@numba.njit(nogil=True, error_model="numpy")
+def _bound(model: Model, pair: int, row: Ints, aps: Ints, needed: float) -> float:
+    """The most that a cell of one tile can score under one hypothesis, until it is too low."""
+    tile, hypothesis = divmod(pair, len(model.hypotheses))
+    device, shift = model.hypotheses[hypothesis, 0], model.hypotheses[hypothesis, 1]
+    bound, last = model.log_prior[hypothesis], model.log_chance.shape[2] - 1
+    turn = 0
+    while turn < len(aps) and bound >= needed:
+        ap = aps[turn]
+        low, high = model.lowest[device, tile, ap] + shift, model.highest[device, tile, ap] + shift
+        level = min(max(model.likeliest[device, row[ap]], low), high)
+        bound += model.log_chance[device, row[ap], min(max(level, 0), last)]
+        turn += 1
+    return bound
+
+
+@numba.njit(nogil=True, error_model="numpy")
+def _score(model: Model, cell: int, hypothesis: int, row: Ints) -> float:
+    device, shift = model.hypotheses[hypothesis, 0], model.hypotheses[hypothesis, 1]
+    score, last = model.log_prior[hypothesis], model.log_chance.shape[2] - 1
+    for ap in range(len(row)):
+        level = min(max(model.levels[device, cell, ap] + shift, 0), last)
+        score += model.log_chance[device, row[ap], level]
+    return score
 
 
 @numba.njit(nogil=True, error_model="numpy")
