@@ -76,10 +76,13 @@ def _survey_table(result: ClaimsResult, claims: Sequence[Claim], condition: Cond
     rows = []
     for claim in claims:
         for check in claim.checks:
-            if cells := {f.survey: _cell(f) for f in result.on_surveys(check, condition)}:
+            findings = result.on_surveys(check, condition)
+            if cells := {f.survey: _cell(f).replace(" %", "") for f in findings}:
                 rows.append([f"{claim.name} {_title(check)}", *(cells.get(n, "") for n in names)])
     constants = "printed" if condition.printed else "default"
-    return Table(["check", *names], rows, f"On real surveys, with the {constants} constants.")
+    return Table(
+        ["check", *names], rows, f"On real surveys, with the {constants} constants; in percent."
+    )
 
 
 def _title(check: Check) -> str:
