@@ -36,11 +36,10 @@ def gallery():
         sim = ww.Simulation(ww.load_scenario(name))
         draws = [partial(ww.plot.plan, sim), partial(ww.plot.coverage, sim, "AP1")]
         save(map_figure(draws, sim.building.bounds_m, side_in=1.35), f"gallery-{name}")
-    halls = [ww.Simulation(ww.load_scenario(name)) for name in ("distance", "walls", "shadowing")]
-    draws = [partial(ww.plot.coverage, sim, "AP1") for sim in halls]
-    save(
-        map_figure([*draws, partial(ww.plot.plan, halls[1])], (0, 0, 24, 12), 1.35), "gallery-halls"
-    )
+    figure = Figure((13, 2.5), layout="constrained")
+    for name, ax in zip(("distance", "walls", "shadowing"), figure.subplots(1, 3), strict=True):
+        ww.plot.coverage(ww.load_scenario(name), "AP1", ax=ax).set_title(name, loc="left")
+    save(figure, "gallery-halls")
 
 
 def own_building():

@@ -13,6 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtri
 
+from simulator.arrays import Floats, Mask
+
 Keys = NDArray[np.uint64]
 
 _GOLDEN_GAMMA = np.uint64(0x9E3779B97F4A7C15)
@@ -32,23 +34,23 @@ def combine(keys: Keys, more: ArrayLike) -> Keys:
     return state
 
 
-def uniform(keys: Keys) -> NDArray[np.float64]:
+def uniform(keys: Keys) -> Floats:
     """One variate strictly between 0 and 1 per key."""
     return ((keys >> np.uint64(12)).view(np.int64) + 0.5) * 2.0**-52
 
 
-def normal(keys: Keys) -> NDArray[np.float64]:
+def normal(keys: Keys) -> Floats:
     """One standard normal variate per key."""
     return ndtri(uniform(keys))
 
 
-def direction(keys: Keys) -> NDArray[np.float64]:
+def direction(keys: Keys) -> Floats:
     """One unit vector per key, along a new last axis."""
     angle_rad = 2 * np.pi * uniform(keys)
     return np.stack([np.cos(angle_rad), np.sin(angle_rad)], axis=-1)
 
 
-def lowest_share(keys: Keys, share: float) -> NDArray[np.bool_]:
+def lowest_share(keys: Keys, share: float) -> Mask:
     """Pick `share` of the keys, rounded to a whole number. A larger share holds a smaller."""
     picked = np.zeros(len(keys), dtype=bool)
     picked[np.argsort(keys)[: int(share * len(keys) + 0.5)]] = True

@@ -3,12 +3,10 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from simulator.arrays import Floats
 from simulator.building.walls import Wall
 from simulator.propagation.radio_world import RadioWorld, slabs_between
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,12 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from simulator.arrays import Floats, Ints
 from simulator.draws import Draws, Keys, combine, normal, uniform
 from simulator.sampling import Spots
 from simulator.scenario.fields import as_tuple
 from simulator.scenario.measuring import Device, Receiver
-
-Floats = NDArray[np.float64]
 
 SLOPE_PIVOT_DBM = -65.0
 """A device's slope acts about this level. About 0 dBm it would mostly be an offset."""
@@ -34,7 +32,7 @@ class Scanner:
     def devices(self) -> tuple[Device, ...]:
         return as_tuple(self.settings.device) or (Device(),)
 
-    def device_at(self, spots: Spots) -> NDArray[np.int64]:
+    def device_at(self, spots: Spots) -> Ints:
         """Which of the devices measures each spot."""
         share_below = np.cumsum([device.share for device in self.devices])
         drawn = uniform(self._spot_keys("device", spots)) * share_below[-1]

@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
+from simulator.arrays import Floats, Ints, Mask
 from simulator.building.areas import grid_points
 from simulator.building.building import Building
 from simulator.building.floor_plan import FloorPlan
@@ -22,20 +22,20 @@ _GEOMETRY_BATCH = 50_000
 class Spots:
     """Places to stand, each with the key that its random draws follow."""
 
-    xy_m: NDArray[np.float64]
-    floor: NDArray[np.int64]
+    xy_m: Floats
+    floor: Ints
     keys: Keys
-    label_xy_m: NDArray[np.float64]
+    label_xy_m: Floats
     """The position that gets written down."""
 
     def __len__(self) -> int:
         return len(self.keys)
 
-    def take(self, rows: slice | NDArray[np.bool_]) -> Self:
+    def take(self, rows: slice | Mask) -> Self:
         return type(self)(self.xy_m[rows], self.floor[rows], self.keys[rows], self.label_xy_m[rows])
 
 
-def numbered_spots(xy_m: NDArray[np.float64], floor: NDArray[np.int64], first: int = 0) -> Spots:
+def numbered_spots(xy_m: Floats, floor: Ints, first: int = 0) -> Spots:
     """Spots whose draws follow their place in a list."""
     return Spots(xy_m, floor, np.arange(first, first + len(floor), dtype=np.uint64), xy_m)
 
@@ -103,7 +103,7 @@ def _grid_spots(survey: Survey, building: Building) -> Spots:
     return Spots(xy_m, floor, keys, xy_m)
 
 
-def _floor_grid(survey: Survey, plan: FloorPlan) -> NDArray[np.float64]:
+def _floor_grid(survey: Survey, plan: FloorPlan) -> Floats:
     area = plan.area
     if survey.only:
         area = plan.corridors if survey.only == "corridors" else area.difference(plan.corridors)

@@ -8,6 +8,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from simulator.arrays import Floats, Ints, Mask
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Scans:
@@ -17,17 +19,17 @@ class Scans:
     have is None.
     """
 
-    rss: NDArray[np.float64]
+    rss: Floats
     """(scans, APs) in dBm; NaN where the AP was not heard."""
-    positions: NDArray[np.float64]
+    positions: Floats
     """(scans, 2) in metres, or (scans, 3) where there are several floors."""
     ap_names: tuple[str, ...]
-    floor: NDArray[np.int64] | None = None
+    floor: Ints | None = None
     building: NDArray[np.object_] | None = None
     room: NDArray[np.object_] | None = None
     """Room names; "" outside every room."""
     device: NDArray[np.object_] | None = None
-    mean_rss: NDArray[np.float64] | None = None
+    mean_rss: Floats | None = None
     """The noise-free signal in dBm, which only a simulation knows."""
     notes: tuple[str, ...] = ()
     """What the reader took the file to mean, such as its not-heard marker."""
@@ -39,7 +41,7 @@ class Scans:
         return f"Scans({len(self):,} scans of {len(self.ap_names):,} APs)"
 
     @property
-    def blind(self) -> NDArray[np.bool_]:
+    def blind(self) -> Mask:
         """Which scans hear nothing."""
         return np.asarray(np.isnan(self.rss).all(axis=1))
 

@@ -7,6 +7,7 @@ from typing import Literal, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from simulator.arrays import Floats, Ints
 from simulator.changes import changed_receiver, changed_world
 from simulator.draws import Draws
 from simulator.errors import InputError
@@ -28,7 +29,6 @@ from simulator.scenario.schema import Scenario
 from simulator.site import Site
 from simulator.threads import run_blocks
 
-Floats = NDArray[np.float64]
 Phase = Literal["survey", "test"]
 
 MAX_READINGS_IN_MEMORY = 500_000_000
@@ -131,7 +131,7 @@ class Simulation:
         with self.scenario.locating():
             return explain_spot(self.world(phase), places_m[0], int(floors[0]))
 
-    def places(self, points: ArrayLike, floor: ArrayLike = 0) -> tuple[Floats, NDArray[np.int64]]:
+    def places(self, points: ArrayLike, floor: ArrayLike = 0) -> tuple[Floats, Ints]:
         """Points as x, y, z, and the floor of each."""
         points_m = np.atleast_2d(np.asarray(points, dtype=float))
         if points_m.ndim != 2 or points_m.shape[1] not in (2, 3):

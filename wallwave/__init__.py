@@ -8,31 +8,59 @@ import sys
 from importlib import import_module
 from importlib.machinery import PathFinder
 from importlib.util import module_from_spec
+from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
 
+if TYPE_CHECKING:  # For editors and type checkers.
+    from localization.base import CollapseWarning as CollapseWarning
+    from localization.registry import localizer as localizer
+    from simulator.errors import InputError as InputError
+    from simulator.scans import Scans as Scans
+    from simulator.simulation import Simulation as Simulation
+    from wallwave import plot as plot
+    from wallwave.datasets.alignment import align as align
+    from wallwave.datasets.reading import read_scans as read_scans
+    from wallwave.datasets.reading import read_split as read_split
+    from wallwave.datasets.writing import write_scans as write_scans
+    from wallwave.experiments.calibration.calibrating import calibrate as calibrate
+    from wallwave.experiments.claims.rerun import claims as claims
+    from wallwave.experiments.placement.placing import place as place
+    from wallwave.experiments.result import Result as Result
+    from wallwave.experiments.running import evaluate as evaluate
+    from wallwave.experiments.running import run as run
+    from wallwave.experiments.sweeps.result import SweepResult as SweepResult
+    from wallwave.experiments.sweeps.stress import stress as stress
+    from wallwave.experiments.sweeps.sweeping import sweep as sweep
+    from wallwave.importing.plans import import_plan as import_plan
+    from wallwave.scenario_files import Scenario as Scenario
+    from wallwave.scenario_files import load_scenario as load_scenario
+    from wallwave.scenario_files import parse_scenario as parse_scenario
+    from wallwave.simulating import simulate as simulate
+
 _HOMES = {
+    "CollapseWarning": "localization.base",
     "InputError": "simulator.errors",
+    "Result": "wallwave.experiments.result",
     "Scans": "simulator.scans",
     "Scenario": "wallwave.scenario_files",
     "Simulation": "simulator.simulation",
-    "load_scenario": "wallwave.scenario_files",
-    "parse_scenario": "wallwave.scenario_files",
-    "Result": "wallwave.experiments.result",
+    "SweepResult": "wallwave.experiments.sweeps.result",
+    "align": "wallwave.datasets.alignment",
+    "calibrate": "wallwave.experiments.calibration.calibrating",
     "claims": "wallwave.experiments.claims.rerun",
     "evaluate": "wallwave.experiments.running",
-    "run": "wallwave.experiments.running",
-    "stress": "wallwave.experiments.sweeps.stress",
-    "sweep": "wallwave.experiments.sweeps.sweeping",
-    "simulate": "wallwave.simulating",
-    "calibrate": "wallwave.experiments.calibration.calibrating",
-    "place": "wallwave.experiments.placement.placing",
     "import_plan": "wallwave.importing.plans",
+    "load_scenario": "wallwave.scenario_files",
     "localizer": "localization.registry",
-    "CollapseWarning": "localization.base",
-    "align": "wallwave.datasets.alignment",
+    "parse_scenario": "wallwave.scenario_files",
+    "place": "wallwave.experiments.placement.placing",
     "read_scans": "wallwave.datasets.reading",
     "read_split": "wallwave.datasets.reading",
+    "run": "wallwave.experiments.running",
+    "simulate": "wallwave.simulating",
+    "stress": "wallwave.experiments.sweeps.stress",
+    "sweep": "wallwave.experiments.sweeps.sweeping",
     "write_scans": "wallwave.datasets.writing",
 }
 __all__ = [*_HOMES, "plot"]

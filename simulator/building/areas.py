@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
+from simulator.arrays import Floats, Ints
 from simulator.building.floor_plan import FloorPlan
 from simulator.draws import Keys, combine, uniform
 from simulator.scenario.fields import KeyedError
@@ -13,7 +13,7 @@ from simulator.scenario.fields import KeyedError
 _MOST_ATTEMPTS = 200
 
 
-def grid_points(area: shapely.Geometry, spacing_m: float) -> NDArray[np.float64]:
+def grid_points(area: shapely.Geometry, spacing_m: float) -> Floats:
     """A square grid inside `area`. Each separate part has its own, centred on it."""
     grids = [np.empty((0, 2))]
     for part in shapely.get_parts(area):
@@ -46,7 +46,7 @@ class UniformPoints:
         self._corners_m = shapely.get_coordinates(everywhere).reshape(-1, 4, 2)[:, :3]
         self._area_below_m2 = shapely.area(everywhere).cumsum()
 
-    def draw(self, keys: Keys) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+    def draw(self, keys: Keys) -> tuple[Floats, Ints]:
         """x, y and the floor for each key."""
         xy, floor = np.empty((len(keys), 2)), np.empty(len(keys), dtype=np.int64)
         waiting = np.arange(len(keys))
@@ -62,7 +62,7 @@ class UniformPoints:
         problem = "the walls leave almost no room to stand; are the coordinates in metres?"
         raise KeyedError(("building",), problem)
 
-    def _anywhere(self, keys: Keys) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+    def _anywhere(self, keys: Keys) -> tuple[Floats, Ints]:
         which, u, v = uniform(combine(keys, [[0], [1], [2]]))
         triangle = np.searchsorted(self._area_below_m2, which * self._area_below_m2[-1])
         a, b, c = self._corners_m[triangle].transpose(1, 0, 2)

@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
 
+from simulator.arrays import Floats, Ints
 from simulator.building.areas import UniformPoints
 from simulator.building.floor_plan import FloorPlan, build_floor_plan
 from simulator.building.materials import Material, Materials
@@ -35,7 +36,7 @@ class Building:
         return cls(tuple(plans))
 
     @cached_property
-    def elevations_m(self) -> NDArray[np.float64]:
+    def elevations_m(self) -> Floats:
         """The z of each floor."""
         return np.cumsum([0.0, *(plan.height_m for plan in self.floors[:-1])])
 
@@ -50,11 +51,11 @@ class Building:
         return tuple(wall for plan in self.floors for wall in plan.walls)
 
     @cached_property
-    def wall_floor(self) -> NDArray[np.int64]:
+    def wall_floor(self) -> Ints:
         return np.repeat(np.arange(len(self.floors)), [len(plan.walls) for plan in self.floors])
 
     @cached_property
-    def wall_geometry_m(self) -> NDArray[np.float64]:
+    def wall_geometry_m(self) -> Floats:
         """(walls, 6): x0, y0, x1, y1, and the z of the lower and upper edge."""
         ends_m = np.concatenate([plan.wall_ends.reshape(-1, 4) for plan in self.floors])
         heights_m = np.array([(wall.base_m, wall.top_m) for wall in self.walls]).reshape(-1, 2)
@@ -66,7 +67,7 @@ class Building:
         return tuple(dict.fromkeys(wall.material for wall in self.walls))
 
     @cached_property
-    def wall_material(self) -> NDArray[np.int64]:
+    def wall_material(self) -> Ints:
         """Each wall's place in `materials`."""
         number = {material: index for index, material in enumerate(self.materials)}
         return np.array([number[wall.material] for wall in self.walls], dtype=np.int64)
@@ -75,17 +76,15 @@ class Building:
     def uniform_points(self) -> UniformPoints:
         return UniformPoints(self.floors)
 
-    def floor_at(self, z_m: ArrayLike) -> NDArray[np.int64]:
+    def floor_at(self, z_m: ArrayLike) -> Ints:
         """The storey that holds each height; the lowest and highest reach on without end."""
         return np.searchsorted(self.elevations_m[1:], z_m, side="right")
 
-    def lift(
-        self, xy: NDArray[np.float64], floor: NDArray[np.int64], height_m: float
-    ) -> NDArray[np.float64]:
+    def lift(self, xy: Floats, floor: Ints, height_m: float) -> Floats:
         """Points as x, y, z, at a height above their floors."""
         return np.column_stack([xy, self.elevations_m[floor] + height_m])
 
-    def room_at(self, xy: NDArray[np.float64], floor: NDArray[np.int64]) -> NDArray[np.object_]:
+    def room_at(self, xy: Floats, floor: Ints) -> NDArray[np.object_]:
         """The room's name at each point, or "" where there is none."""
         names = np.empty(len(xy), dtype=object)
         for number in np.unique(floor):

@@ -10,6 +10,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from simulator.arrays import Floats, Mask
 from simulator.building.materials import OPEN, Material, Materials
 from simulator.building.walls import Wall, cut_in, ends_of, merge_walls
 from simulator.scenario import building as schema
@@ -42,7 +43,7 @@ class FloorPlan:
     """What a signal meets: merged, with doors cut in and gaps left out."""
 
     @cached_property
-    def wall_ends(self) -> NDArray[np.float64]:
+    def wall_ends(self) -> Floats:
         """(walls, 2, 2)"""
         return ends_of(self.walls)
 
@@ -62,17 +63,17 @@ class FloorPlan:
         names = np.array([*(room.name for room in rooms), ""], dtype=object)
         return shapely.STRtree([room.shape for room in rooms]), names
 
-    def contains(self, xy: NDArray[np.float64]) -> NDArray[np.bool_]:
+    def contains(self, xy: Floats) -> Mask:
         return shapely.contains_xy(self.area, xy[..., 0], xy[..., 1])
 
-    def is_clear(self, xy: NDArray[np.float64]) -> NDArray[np.bool_]:
+    def is_clear(self, xy: Floats) -> Mask:
         """Which points are inside the floor's area and off its walls."""
         clear = self.contains(xy)
         near, _ = self._wall_tree.query(shapely.points(xy), "dwithin", distance=WALL_CLEARANCE_M)
         clear[near] = False
         return clear
 
-    def step_off_walls(self, xy: NDArray[np.float64]) -> NDArray[np.float64]:
+    def step_off_walls(self, xy: Floats) -> Floats:
         """Move each point that is too near a wall a step aside; NaN where no step will do."""
         placed = np.full_like(xy, np.nan)
         waiting = np.arange(len(xy))
@@ -85,7 +86,7 @@ class FloorPlan:
                 break
         return placed
 
-    def room_at(self, xy: NDArray[np.float64]) -> NDArray[np.object_]:
+    def room_at(self, xy: Floats) -> NDArray[np.object_]:
         """The name of the smallest room at each point, or "" where there is none."""
         tree, names = self._rooms_by_size
         smallest = np.full(len(xy), len(self.rooms))

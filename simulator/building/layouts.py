@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
+from simulator.arrays import Floats, Ints
 from simulator.building.areas import UniformPoints, grid_points
 from simulator.building.building import Building
 from simulator.building.floor_plan import FloorPlan
@@ -14,6 +14,7 @@ from simulator.scenario.fields import KeyedError
 from simulator.scenario.radio import AccessPoint, Layout, Neighbours, Radio
 
 _PERIMETER_INSET_M = 1.0
+_NARROW_ASPECT = 6
 
 
 def lay_out(layout: Layout, building: Building, draws: Draws) -> tuple[AccessPoint, ...]:
@@ -48,7 +49,7 @@ def place_neighbours(
 
 
 def access_points_at(
-    radio: Radio, names: list[str], xy: NDArray[np.float64], floor: NDArray[np.int64]
+    radio: Radio, names: list[str], xy: Floats, floor: Ints
 ) -> tuple[AccessPoint, ...]:
     settings = radio.model_dump(include=set(Radio.model_fields), exclude_none=True)
     return tuple(
@@ -57,7 +58,7 @@ def access_points_at(
     )
 
 
-def _on_floor(layout: str, plan: FloorPlan, keys: Keys) -> NDArray[np.float64]:
+def _on_floor(layout: str, plan: FloorPlan, keys: Keys) -> Floats:
     if layout == "random":
         return UniformPoints([plan]).draw(keys)[0]
     if layout == "perimeter":
@@ -74,14 +75,14 @@ def _on_floor(layout: str, plan: FloorPlan, keys: Keys) -> NDArray[np.float64]:
     return np.where(np.isnan(stepped), xy, stepped)
 
 
-def _along_edge(area: shapely.Geometry, count: int) -> NDArray[np.float64]:
+def _along_edge(area: shapely.Geometry, count: int) -> Floats:
     inset = area.buffer(-_PERIMETER_INSET_M, join_style="mitre")
     edge = (area if inset.is_empty else inset).boundary
     places = shapely.line_interpolate_point(edge, (np.arange(count) + 0.5) / count, normalized=True)
     return shapely.get_coordinates(places)
 
 
-def _split(cells: NDArray[np.float64], axis: int, weights: list[int]) -> list[NDArray[np.float64]]:
+def _split(cells: Floats, axis: int, weights: list[int]) -> list[Floats]:
     """Cut across `axis` into parts whose areas are as the weights."""
     ends = np.cumsum(weights)[:-1] * len(cells) // sum(weights)
     # A cut falls inside a row of cells; golden-ratio steps share that row out evenly.
@@ -89,20 +90,20 @@ def _split(cells: NDArray[np.float64], axis: int, weights: list[int]) -> list[ND
     return np.split(cells[np.lexsort((scatter, cells[:, axis]))], ends)
 
 
-def _rows(cells: NDArray[np.float64], count: int) -> list[NDArray[np.float64]]:
+def _rows(cells: Floats, count: int) -> list[Floats]:
     """Equal shares in rows; on a rectangle their middles are a regular grid."""
     size_m = np.ptp(cells, axis=0) + 1e-9
     short = int(size_m[1] <= size_m[0])
-    # Rounding up early: APs in a single line cannot tell one side of it from the other.
-    rows = min(
-        count, max(1, math.floor(math.sqrt(count * size_m[short] / size_m[1 - short]) + 0.8))
-    )
+    shape = size_m[short] / size_m[1 - short]
+    # APs in one line cannot tell its two sides apart, so only a narrow floor gets a single row.
+    fewest = 2 if count > 2 and shape > 1 / _NARROW_ASPECT else 1
+    rows = min(count, max(fewest, round(math.sqrt(count * shape))))
     per_row = [len(row) for row in np.array_split(np.arange(count), rows)]
     strips = zip(_split(cells, short, per_row), per_row, strict=True)
     return [share for strip, length in strips for share in _split(strip, 1 - short, [1] * length)]
 
 
-def _halves(cells: NDArray[np.float64], count: int) -> list[NDArray[np.float64]]:
+def _halves(cells: Floats, count: int) -> list[Floats]:
     """Equal shares by halving the longer way, which follows corridors that bend or branch."""
     if count == 1:
         return [cells]
@@ -111,7 +112,7 @@ def _halves(cells: NDArray[np.float64], count: int) -> list[NDArray[np.float64]]
     return [share for half, half_count in halves for share in _halves(half, half_count)]
 
 
-def _middle(cells: NDArray[np.float64], area: shapely.Geometry) -> NDArray[np.float64]:
+def _middle(cells: Floats, area: shapely.Geometry) -> Floats:
     middle = cells.mean(axis=0)
     if shapely.contains_xy(area, *middle):
         return middle

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from simulator.arrays import Floats
 from simulator.building.slab import DIELECTRICS, slab_loss_db
 from simulator.errors import suggest
 from simulator.scenario import building as schema
@@ -30,7 +31,7 @@ class Material:
         frequency_ghz: float = 2.437,
         cosine: ArrayLike = 1.0,
         polarisation: Literal["TE", "TM"] = "TE",
-    ) -> NDArray[np.float64]:
+    ) -> Floats:
         """Loss of one crossing, by the cosine of the angle between the ray and the normal."""
         if not self.itu:
             return np.full(np.shape(cosine), float(self.band_loss_db[band_index(frequency_ghz)]))

@@ -3,8 +3,9 @@
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from simulator.arrays import Floats
 from simulator.constants import SPEED_OF_LIGHT_M_S, VACUUM_PERMITTIVITY_F_M
 
 MAX_SLAB_LOSS_DB = 60.0
@@ -41,7 +42,7 @@ def slab_loss_db(
     frequency_ghz: float,
     cosine: ArrayLike,
     polarisation: Literal["TE", "TM"],
-) -> NDArray[np.float64]:
+) -> Floats:
     """Transmission loss, internal reflections included, by the cosine of the angle to the normal.
 
     A vertically polarised wave meets a wall as TE and a floor as TM.

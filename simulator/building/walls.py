@@ -11,8 +11,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
+from simulator.arrays import Floats
 from simulator.building.materials import Material
 
 Point = tuple[float, float]
@@ -52,7 +52,7 @@ class Overlap(NamedTuple):
     to_m: float
 
 
-def ends_of(walls: Sequence[Wall]) -> NDArray[np.float64]:
+def ends_of(walls: Sequence[Wall]) -> Floats:
     """(walls, 2, 2): both ends of each wall."""
     return np.array([(wall.start, wall.end) for wall in walls], dtype=float).reshape(-1, 2, 2)
 

@@ -9,12 +9,9 @@ from dataclasses import dataclass
 
 import numba
 import numpy as np
-from numpy.typing import NDArray
 
+from simulator.arrays import Floats, Ints
 from simulator.scenario.radio import AccessPoint, Measured
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 
 LOCAL_DECORRELATION_M = 0.1
 """Of the local share of shadowing: about a wavelength."""

@@ -13,8 +13,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
+from simulator.arrays import Floats, Ints, Mask
 
 TOUCH_M = 1e-6
 """A place this close to a wall is on it, and a ray this close to a wall's end passes through it."""
@@ -45,11 +44,11 @@ class Crossings:
         """(APs, groups, places): how many walls of each group are crossed."""
         return self._reduce(np.ones((*self.loss_tables_db.shape[:2], 1)), group, group_count)
 
-    def line_of_sight(self) -> NDArray[np.bool_]:
+    def line_of_sight(self) -> Mask:
         """(APs, places): where no wall is crossed."""
         return self.counts(np.zeros_like(self.material), 1)[:, 0] == 0
 
-    def each_wall(self) -> tuple[NDArray[np.bool_], Floats]:
+    def each_wall(self) -> tuple[Mask, Floats]:
         """(APs, walls, places), so for a few places only: whether it is crossed, and its loss."""
         alone = np.arange(len(self.material))
         loss_db = self._reduce(self.loss_tables_db, alone, len(alone))
@@ -76,7 +75,7 @@ class Crossings:
 
     def _sum(
         self, weights: Floats, group: Ints, group_count: int, side: NDArray[np.int8]
-    ) -> tuple[Floats, NDArray[np.bool_]]:
+    ) -> tuple[Floats, Mask]:
         sums = np.zeros((len(self.origins_m), group_count, len(self.places_m)))
         grazes = np.zeros(side.shape, dtype=bool)
         if len(self.walls_m):
@@ -97,7 +96,7 @@ def _sweep(
     carrier: Ints,
     side: NDArray[np.int8],
     sums: Floats,
-    grazes: NDArray[np.bool_],
+    grazes: Mask,
 ) -> None:
     """Add up `sums` and mark `grazes` for every link whose `side` is not 0."""
     place_count, group_count = len(places_m), sums.shape[1]

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from simulator.arrays import Floats, Mask
 from simulator.building.materials import Material
 from simulator.propagation import path_loss
 from simulator.scenario.radio import Propagation
 
-Floats = NDArray[np.float64]
 PathLoss = Callable[[Floats, Floats], Floats]
 """A user's own law: (distance_m, frequency_ghz) -> loss in dB, on arrays that broadcast."""
 
@@ -22,7 +21,7 @@ class Links(NamedTuple):
 
     distance_m: Floats
     frequency_ghz: Floats
-    line_of_sight: NDArray[np.bool_] | bool
+    line_of_sight: Mask | bool
 
 
 class Spread(NamedTuple):

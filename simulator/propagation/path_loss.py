@@ -1,11 +1,10 @@
 """Published path-loss formulas, in dB. Distances are 3-D, and arguments broadcast."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from simulator.arrays import Floats
 from simulator.constants import SPEED_OF_LIGHT_M_S
-
-Floats = NDArray[np.float64]
 
 # ITU-R P.1238, the 1.8-2 GHz row as in ns-3: N, and the loss of the first and each further floor.
 P1238_ENVIRONMENTS = {

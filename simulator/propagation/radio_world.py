@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
+from simulator.arrays import Floats, Ints, Mask
 from simulator.building.building import Building
 from simulator.building.materials import Material
 from simulator.draws import Draws, Keys, name_keys
@@ -21,9 +21,6 @@ from simulator.propagation.path_loss import saturated_db
 from simulator.propagation.shadow_map import ShadowMap
 from simulator.scenario.radio import AccessPoint, Propagation
 from simulator.threads import run_blocks
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 
 AP_HEIGHT_M = 2.5
 _ANGLE_STEPS = 256
@@ -197,7 +194,7 @@ class RadioWorld:
         crossings = self.crossings(
             places_m, aps, slice(*np.searchsorted(self.building.wall_floor, spanned))
         )
-        in_sight: NDArray[np.bool_] | bool = True
+        in_sight: Mask | bool = True
         if self.model.blocked_shadowing:
             in_sight = crossings.line_of_sight() & (ap_floor == floor)[:, None]
         floor_loss_db = np.zeros_like(distance_m)
@@ -223,9 +220,7 @@ class RadioWorld:
             raise InputError("path_loss must return a finite loss in dB for each distance")
         return loss_db
 
-    def _shadowing_db(
-        self, xy_m: Floats, floor: int, aps: Ints, in_sight: NDArray[np.bool_] | bool
-    ) -> Floats:
+    def _shadowing_db(self, xy_m: Floats, floor: int, aps: Ints, in_sight: Mask | bool) -> Floats:
         clear_db, *blocked_db = (each.at(xy_m, floor, aps) for each in self._shadow_maps)
         return np.where(in_sight, clear_db, blocked_db[0]) if blocked_db else clear_db
 

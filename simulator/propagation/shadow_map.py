@@ -5,16 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
+from simulator.arrays import Floats, Ints
 from simulator.draws import Draws, Keys, combine
 from simulator.propagation.conditioning import LOCAL_DECORRELATION_M, Kriging, krige_floors
 from simulator.propagation.models import Spread
 from simulator.propagation.shadowing import unit_field
 from simulator.scenario.radio import Shadowing
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 
 
 @dataclass(frozen=True, eq=False)

@@ -70,7 +70,7 @@ class Radio(Section):
 class AccessPoint(Radio):
     """One transmitter."""
 
-    name: Name = ""
+    name: Name = Field("", exclude_if=lambda name: not name)
     """By default `AP1`, `AP2` and so on. Its shadowing and noise follow the name."""
     at: Point
     """x, y. It may be outside the building."""

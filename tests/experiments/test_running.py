@@ -118,8 +118,7 @@ def test_evaluate_aligns_aps_by_name_and_passes_on_their_positions():
     sim = bundled("office")
     survey, test = sim.survey(), sim.test()
     flipped = replace(test, rss=test.rss[:, ::-1], ap_names=test.ap_names[::-1])
-    known_m = dict(zip(sim.ap_names, sim.ap_positions, strict=True))
-    measured = ww.evaluate(survey, flipped, ["wknn", "centroid"], ap_positions=known_m)
+    measured = ww.evaluate(survey, flipped, ["wknn", "centroid"], ap_positions="office")
     simulated = ww.run(sim, ["wknn", "centroid"], optimum=False)
     pd.testing.assert_series_equal(measured.summary["mean_m"], simulated.summary["mean_m"])
 

@@ -261,3 +261,18 @@ def test_fuzzed_overrides_work_or_are_refused(start, steps, value):
         overrides = dict([parse_assignment(f"{start}{'.'.join(steps)}={value}")])
         sim, _ = check_scenario(CLEAN.with_overrides(overrides))
         assert not np.isinf(sim.scan_at([(1, 1)]).rss).any()
+
+
+def test_a_stored_scenario_opens_whole_and_gives_the_scans_that_it_did():
+    path = Path(__file__).parent / "frozen/format-1.yaml"
+    scenario = ww.load_scenario(path)
+    assert ww.parse_scenario(scenario.to_yaml()) == scenario
+    words = set(re.findall(r"[\w.]+", path.read_text(encoding="utf-8")))
+    assert words <= set(re.findall(r"[\w.]+", scenario.to_yaml()))
+    expected_dbm = [
+        [-65.0, -46.0, np.nan, -46.0],
+        [-34.0, -86.0, np.nan, -33.0],
+        [-52.0, -59.0, np.nan, -65.0],
+        [-42.0, -85.0, np.nan, -35.0],
+    ]
+    np.testing.assert_array_equal(ww.Simulation(scenario).test().rss, expected_dbm)

@@ -1,7 +1,7 @@
 """`run` and `evaluate`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -41,20 +41,26 @@ def evaluate(
         Path | None, typer.Argument(metavar="[TEST]", help="Without it, TRAIN is cross-validated.")
     ] = None,
     method: options.Methods = None,
+    ap_positions: Annotated[
+        str | None,
+        typer.Option(metavar="SCENARIO", help="Says where the APs are, for methods that range."),
+    ] = None,
     folds: Annotated[int, typer.Option(min=2, help="For cross-validation.")] = 5,
     seed: Annotated[int, typer.Option(min=0, help="Of the folds.")] = 0,
     out: options.Out = None,
     force: options.Force = False,
     formats: options.Formats = None,
     as_json: options.Json = False,
-    **read_options: object,
+    **read_options: Any,
 ) -> None:
     """Score the methods on measured scans, with the same report."""
     options.check_destination(out, force, formats)
     from wallwave.experiments import running
 
     with console.chatter_to_stderr():
-        result = running.evaluate(train, test, method, folds=folds, seed=seed, **read_options)  # type: ignore[arg-type]
+        result = running.evaluate(
+            train, test, method, folds=folds, seed=seed, ap_positions=ap_positions, **read_options
+        )
     _present(result, out, force, formats, as_json)
 
 

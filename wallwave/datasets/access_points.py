@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import NDArray
 
+from simulator.arrays import Floats
 from wallwave.datasets.cells import name_key, spelling_key
 from wallwave.datasets.markers import USUAL_MARKERS
 from wallwave.datasets.tables import Table
@@ -58,13 +58,13 @@ def _is_scalar(table: Table, column: int) -> bool:
     return table.columns[column].type.num_fields == 0
 
 
-def _holds_readings(values: NDArray[np.float64]) -> bool:
+def _holds_readings(values: Floats) -> bool:
     weakest_dbm, strongest_dbm = _READINGS_DBM
     values = values[np.isfinite(values) & ~np.isin(values, USUAL_MARKERS)]
     plausible = (values >= weakest_dbm) & (values <= strongest_dbm)
     return bool(plausible.sum() > len(values) / 2)
 
 
-def _never_heard(table: Table, column: int, values: NDArray[np.float64]) -> bool:
+def _never_heard(table: Table, column: int, values: Floats) -> bool:
     empty = table.columns[column].null_count == len(table)
     return empty or (values[0] in USUAL_MARKERS and bool((values == values[0]).all()))

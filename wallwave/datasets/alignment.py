@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from simulator.arrays import Floats
 from simulator.errors import InputError
 from simulator.scans import Scans
 from wallwave.datasets.access_points import ap_key
@@ -55,7 +56,7 @@ def _refuse_separate_floors(train: Scans, test: Scans) -> None:
         )
 
 
-def _moved(scans: Scans, *coordinates_m: NDArray[np.float64]) -> Scans:
+def _moved(scans: Scans, *coordinates_m: Floats) -> Scans:
     return replace(scans, positions=np.column_stack(coordinates_m))
 
 
@@ -81,7 +82,7 @@ def _with_aps_of(train: Scans, test: Scans) -> Scans:
             f"other {list_names(test.ap_names)}; give each AP the same name in both"
         )
 
-    def reordered(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    def reordered(values: Floats) -> Floats:
         picked = values.take(columns, axis=1)
         picked[:, columns < 0] = np.nan
         return picked
@@ -115,7 +116,7 @@ def _respelt(
     return np.array([respelt.get(label, label) for label in labels], dtype=object)
 
 
-def _plane_in_frame_of(train: Scans, test: Scans) -> NDArray[np.float64]:
+def _plane_in_frame_of(train: Scans, test: Scans) -> Floats:
     origin, degrees = _remembered(train, "origin_deg"), _remembered(test, "degrees")
     if (origin is None) != (degrees is None):
         raise InputError(
@@ -125,13 +126,13 @@ def _plane_in_frame_of(train: Scans, test: Scans) -> NDArray[np.float64]:
     return test.positions[:, :2] if origin is None else project(degrees, origin)
 
 
-def _stated_heights_m(scans: Scans) -> NDArray[np.float64] | None:
+def _stated_heights_m(scans: Scans) -> Floats | None:
     if isinstance(scans, MeasuredScans):
         return scans.stated_z_m
     return scans.positions[:, 2] if scans.positions.shape[1] == 3 else None
 
 
-def _heights_m(scans: Scans, other: Scans) -> NDArray[np.float64] | None:
+def _heights_m(scans: Scans, other: Scans) -> Floats | None:
     """The scans' own heights; or those of the same floors in `other`; or floor x floor height."""
     if (z_m := _stated_heights_m(scans)) is not None or scans.floor is None:
         return z_m

@@ -3,9 +3,7 @@
 import re
 from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
-
+from simulator.arrays import Floats
 from simulator.errors import InputError
 from wallwave.datasets.formats import read_table, refusing_unreadable
 from wallwave.datasets.tables import Table, numeric_table
@@ -75,6 +73,6 @@ def read_pair(rss_path: Path, coordinates_path: Path) -> Table:
     return _join(str(rss_path), rss.matrix(range(len(rss.names))), labels)
 
 
-def _join(source: str, rss: NDArray[np.float64], labels: dict[str, NDArray[np.float64]]) -> Table:
+def _join(source: str, rss: Floats, labels: dict[str, Floats]) -> Table:
     readings = zip(numbered_aps(rss.shape[1]), rss.T, strict=True)
     return numeric_table(source, [*readings, *labels.items()])

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from simulator.arrays import Floats, Ints
 from simulator.errors import InputError
 from wallwave.datasets import layouts, positions
 from wallwave.datasets.access_points import ap_key, find_ap_columns
@@ -115,7 +115,7 @@ def _read_positions(
     layout: Layout,
     roles: dict[str, int],
     options: Options,
-    floor: NDArray[np.int64] | None,
+    floor: Ints | None,
     notes: list[str],
 ) -> dict[str, Any]:
     plane = positions.read_plane(table, roles["x"], roles["y"], options.unit)
@@ -142,9 +142,7 @@ def _read_positions(
     }
 
 
-def _check_heights_rise(
-    table: Table, column: int, z_m: NDArray[np.float64], floor: NDArray[np.int64]
-) -> None:
+def _check_heights_rise(table: Table, column: int, z_m: Floats, floor: Ints) -> None:
     levels_m = [np.median(z_m[floor == number]) for number in np.unique(floor)]
     if len(levels_m) > 1 and np.ptp(levels_m) < _SAME_LEVEL_M:
         problem = "it is the same on every floor; take heights from floors with --floor-height-m"
@@ -153,7 +151,7 @@ def _check_heights_rise(
 
 def _read_rss(
     table: Table, layout: Layout, columns: list[int], options: Options, notes: list[str]
-) -> tuple[NDArray[np.float64], tuple[float, ...] | None]:
+) -> tuple[Floats, tuple[float, ...] | None]:
     """The readings, and the markers in them that had to be guessed."""
 
     def error_at(problem: str, row: int, ap: int) -> InputError:
@@ -177,9 +175,7 @@ def _read_rss(
     return rss, tuple(markers) if stated is None else None
 
 
-def _read_means(
-    table: Table, means: dict[int, str], ap_names: tuple[str, ...]
-) -> NDArray[np.float64] | None:
+def _read_means(table: Table, means: dict[int, str], ap_names: tuple[str, ...]) -> Floats | None:
     columns = {name: column for column, name in means.items()}
     if not all(name in columns for name in ap_names):
         return None

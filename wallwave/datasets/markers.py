@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from simulator.arrays import Floats
 from simulator.errors import InputError
 
 _STRONGEST_DBM = 30  # One watt.
@@ -17,7 +18,7 @@ _NEAR_DB = 5
 
 
 def blank_markers(
-    rss: NDArray[np.float64],
+    rss: Floats,
     markers: Sequence[float] | None,
     error_at: Callable[[str, int, int], InputError],
 ) -> tuple[float, ...]:
@@ -48,9 +49,7 @@ def blank_markers(
     return tuple(markers)
 
 
-def _suspects(
-    values: NDArray[np.float64], counts: NDArray[np.intp], marker_expected: bool
-) -> list[float]:
+def _suspects(values: Floats, counts: NDArray[np.intp], marker_expected: bool) -> list[float]:
     """The values that do not belong to the spread of readings around them."""
     if not len(values):
         return []
@@ -66,7 +65,7 @@ def _suspects(
 def _is_marker(
     value: float,
     count: int,
-    values: NDArray[np.float64],
+    values: Floats,
     counts: NDArray[np.intp],
     marker_expected: bool,
 ) -> bool:

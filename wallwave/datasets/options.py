@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
+from simulator.arrays import Floats
 from simulator.scans import Scans
 
 
@@ -34,11 +32,11 @@ class Options:
 class MeasuredScans(Scans):
     """Scans from a file, with what `align` needs to bring a second file into their frame."""
 
-    stated_z_m: NDArray[np.float64] | None = None
+    stated_z_m: Floats | None = None
     """The file's own heights, kept even where they are all the same."""
     floor_height_m: float | None = None
     """What a floor number is multiplied by where the file states no heights."""
-    degrees: NDArray[np.float64] | None = None
+    degrees: Floats | None = None
     """The longitudes and latitudes that the positions were projected from."""
     origin_deg: tuple[float, float] | None = None
     guessed_markers: tuple[float, ...] | None = None

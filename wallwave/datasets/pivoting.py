@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from simulator.arrays import Floats, Ints
 from wallwave.datasets.access_points import ap_key
 from wallwave.datasets.cells import shown
 from wallwave.datasets.tables import Table, check_size
@@ -14,16 +15,14 @@ from wallwave.datasets.tables import Table, check_size
 
 @dataclass(frozen=True)
 class Pivot:
-    rss: NDArray[np.float64]
+    rss: Floats
     ap_names: tuple[str, ...]
     first_rows: NDArray[np.intp]
     """The row of the table at which each scan starts."""
     note: str
 
 
-def pivot(
-    table: Table, roles: dict[str, int], readings: NDArray[np.float64], place: Sequence[NDArray]
-) -> Pivot:
+def pivot(table: Table, roles: dict[str, int], readings: Floats, place: Sequence[NDArray]) -> Pivot:
     """Gather the readings into scans. Rows of one scan agree in every array of `place`."""
     aps, ap_names = _number_aps(table, roles["ap"], readings)
     if not ap_names:
@@ -47,14 +46,14 @@ def pivot(
     return Pivot(rss, ap_names, first_rows, note)
 
 
-def _groups(*keys: NDArray) -> NDArray[np.int64]:
+def _groups(*keys: NDArray) -> Ints:
     """Number the different combinations of the keys, in order of appearance."""
     frame = pd.DataFrame(dict(enumerate(keys)))
     return frame.groupby(list(frame), sort=False).ngroup().to_numpy()
 
 
 def _number_aps(
-    table: Table, column: int, readings: NDArray[np.float64]
+    table: Table, column: int, readings: Floats
 ) -> tuple[NDArray[np.intp], tuple[str, ...]]:
     """Each row's AP, or -1 for the empty row of a scan that heard nothing, and the APs' names."""
     texts, codes = table.distinct(column)
@@ -69,9 +68,9 @@ def _number_aps(
 
 
 def _number_scans(
-    table: Table, roles: dict[str, int], aps: NDArray[np.intp], places: NDArray[np.int64]
-) -> tuple[NDArray[np.int64], str]:
-    def splits_every_scan(scans: NDArray[np.int64]) -> bool:
+    table: Table, roles: dict[str, int], aps: NDArray[np.intp], places: Ints
+) -> tuple[Ints, str]:
+    def splits_every_scan(scans: Ints) -> bool:
         return aps.max() > 0 and len(scans) < 1.2 * (scans.max() + 1)
 
     if "scan" in roles:

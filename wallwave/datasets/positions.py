@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from simulator.arrays import Floats, Ints, Mask
 from simulator.errors import InputError, suggest
 from wallwave.datasets.cells import shown
 from wallwave.datasets.layouts import LATITUDE_NAMES, LONGITUDE_NAMES, split_unit
@@ -23,10 +23,10 @@ _FLOOR = re.compile(r"(?:floor|level|f|l)?[ _]?([+-]?\d{1,4})(?:[.,]0*|f|st|nd|r
 
 @dataclass(frozen=True)
 class Plane:
-    xy_m: NDArray[np.float64]
+    xy_m: Floats
     unit: str
     note: str
-    degrees: NDArray[np.float64] | None = None
+    degrees: Floats | None = None
     origin_deg: tuple[float, float] | None = None
 
 
@@ -55,13 +55,13 @@ def read_plane(table: Table, x: int, y: int, stated: str | None) -> Plane:
     )
 
 
-def read_heights_m(table: Table, column: int, unit: str) -> NDArray[np.float64]:
+def read_heights_m(table: Table, column: int, unit: str) -> Floats:
     """Heights, in their column's own unit or else in `unit`, that of the plane."""
     unit = split_unit(table.names[column])[1] or ("m" if unit in _DEGREES else unit)
     return _coordinates(table, column) * _scale(table, column, unit)
 
 
-def read_floors(table: Table, column: int) -> NDArray[np.int64]:
+def read_floors(table: Table, column: int) -> Ints:
     """Floor numbers, also from labels such as G, B1, 2F and "Floor 3"."""
     texts, codes = table.distinct(column)
     floors = []
@@ -79,12 +79,12 @@ def read_floors(table: Table, column: int) -> NDArray[np.int64]:
     return np.array(floors, dtype=np.int64)[codes]
 
 
-def with_heights(xy_m: NDArray[np.float64], z_m: NDArray[np.float64] | None) -> NDArray[np.float64]:
+def with_heights(xy_m: Floats, z_m: Floats | None) -> Floats:
     """Positions, with a z column only if there is more than one height."""
     return xy_m if z_m is None or np.ptp(z_m) == 0 else np.column_stack([xy_m, z_m])
 
 
-def project(degrees: NDArray[np.float64], origin: tuple[float, float]) -> NDArray[np.float64]:
+def project(degrees: Floats, origin: tuple[float, float]) -> Floats:
     """Metres east and north of `origin`, on the plane that touches the WGS 84 ellipsoid there."""
     longitude, latitude = np.radians(np.vstack([origin, degrees]) - [origin[0], 0]).T
     normal_m = _WGS84_RADIUS_M / np.sqrt(1 - _WGS84_ECCENTRICITY_SQUARED * np.sin(latitude) ** 2)
@@ -95,7 +95,7 @@ def project(degrees: NDArray[np.float64], origin: tuple[float, float]) -> NDArra
     return np.column_stack([east_m, north_m - north_m[0]])[1:]
 
 
-def _coordinates(table: Table, column: int) -> NDArray[np.float64]:
+def _coordinates(table: Table, column: int) -> Floats:
     values = table.finite_numbers(column)
     table.refuse_any(np.abs(values) > _FARTHEST_M, "it is too large for a position", column)
     return values
@@ -107,11 +107,11 @@ def _scale(table: Table, column: int, unit: str) -> float:
     return _METRES_PER_UNIT[unit]
 
 
-def _on_the_globe(degrees: NDArray[np.float64]) -> NDArray[np.bool_]:
+def _on_the_globe(degrees: Floats) -> Mask:
     return (np.abs(degrees[:, 0]) <= 180) & (np.abs(degrees[:, 1]) <= 90)
 
 
-def _infer_unit(table: Table, values: NDArray[np.float64], geographic: bool) -> str:
+def _infer_unit(table: Table, values: Floats, geographic: bool) -> str:
     """Names cannot decide it: the UJI sets keep metres under LONGITUDE and LATITUDE."""
     if not (_on_the_globe(values).all() or _on_the_globe(values[:, ::-1]).all()):
         return "m"

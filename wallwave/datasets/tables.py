@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from simulator.arrays import Floats, Ints, Mask
 from simulator.errors import InputError, suggest
 from wallwave.datasets import cells
 from wallwave.output import new_file
@@ -34,7 +35,7 @@ class Table:
     names: tuple[str, ...]
     """Empty for a column that has no name."""
     columns: Sequence[pa.ChunkedArray]
-    lines: NDArray[np.int64]
+    lines: Ints
     """Where each row is in the file, from 1."""
     is_text: bool = False
     """Whether the file is delimited text, with lines and guarded formulas, or has rows."""
@@ -75,7 +76,7 @@ class Table:
             where.append(f"column {cells.shown(name) if name else column + 1}")
         return InputError(f"{', '.join(where)}: {problem}")
 
-    def refuse_any(self, wrong: NDArray[np.bool_], problem: str, column: int | None = None) -> None:
+    def refuse_any(self, wrong: Mask, problem: str, column: int | None = None) -> None:
         """Raise an error for the first row that is `wrong`, if there is one."""
         if wrong.any():
             raise self.error(problem, int(wrong.argmax()), column)
@@ -101,7 +102,7 @@ class Table:
         texts, codes = self.distinct(column)
         return np.array([clean(text) for text in texts], dtype=object)[codes]
 
-    def numbers(self, column: int, *, lenient: bool = False) -> NDArray[np.float64]:
+    def numbers(self, column: int, *, lenient: bool = False) -> Floats:
         """A column as numbers; NaN where it is empty or, if `lenient`, holds something else."""
         values = self.columns[column]
         if self.decimal_comma and pa.types.is_string(values.type):
@@ -113,14 +114,14 @@ class Table:
         except pa.ArrowException:
             return self._parse_cells(column, lenient)
 
-    def finite_numbers(self, column: int) -> NDArray[np.float64]:
+    def finite_numbers(self, column: int) -> Floats:
         """A column in which every row must have a number."""
         values = self.numbers(column)
         problem = "a number is missing; fill it in or delete the row"
         self.refuse_any(~np.isfinite(values), problem, column)
         return values
 
-    def matrix(self, columns: Sequence[int]) -> NDArray[np.float64]:
+    def matrix(self, columns: Sequence[int]) -> Floats:
         """Several columns of `numbers`, as (rows, columns)."""
         matrix = np.empty((len(self), len(columns)))
 
@@ -137,7 +138,7 @@ class Table:
             list(pool.map(fill, range(0, len(columns), _COLUMNS_AT_ONCE)))
         return matrix
 
-    def _parse_cells(self, column: int, lenient: bool) -> NDArray[np.float64]:
+    def _parse_cells(self, column: int, lenient: bool) -> Floats:
         texts, codes = self.distinct(column)
         decimal_comma = self.decimal_comma or cells.has_decimal_commas(texts)
         values = np.full(len(texts), np.nan)
@@ -150,7 +151,7 @@ class Table:
         return values[codes]
 
 
-def numeric_table(source: str, columns: Iterable[tuple[str, NDArray[np.float64]]]) -> Table:
+def numeric_table(source: str, columns: Iterable[tuple[str, Floats]]) -> Table:
     """A table of named arrays of one length."""
     names, arrays = zip(*columns, strict=True)
     rows = np.arange(len(arrays[0])) + 1

@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 from pyarrow import csv as arrow_csv
 
+from simulator.arrays import Floats
 from simulator.errors import InputError, suggest
 from simulator.scans import Scans
 from wallwave.datasets.cells import guard_formula
@@ -69,7 +70,7 @@ def _blocks(chunks: Iterable[Scans]) -> Iterator[Scans]:
             yield chunk.take(slice(start, start + rows))
 
 
-def _per_ap(template: str, names: Iterable[str], values: NDArray[np.float64] | None) -> Columns:
+def _per_ap(template: str, names: Iterable[str], values: Floats | None) -> Columns:
     if values is None:
         return []
     columns = np.ascontiguousarray(values.T, dtype=np.float64)

@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import chndtr, ndtr
 
+from simulator.arrays import Floats
 from simulator.scenario.measuring import Receiver
-
-Floats = NDArray[np.float64]
 
 LEVEL_STEP_DB = 0.1
 _REACH_STEPS = 1000

@@ -4,14 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from localization.levels import find_levels
+from simulator.arrays import Floats, Ints, Mask
 from simulator.building.building import Building
 from simulator.scans import Scans
-
-Floats = NDArray[np.float64]
 
 WITHIN_M = (1, 2, 3, 5)
 
@@ -46,7 +44,7 @@ class Judge:
         hits = self.hits(fixes_m)
         return metrics | {f"{place}_hit_rate": float(hit.mean()) for place, hit in hits.items()}
 
-    def hits(self, fixes_m: Floats) -> dict[str, NDArray[np.bool_]]:
+    def hits(self, fixes_m: Floats) -> dict[str, Mask]:
         """For "floor", "building" and "room": which fixes are in the right one."""
         survey, test, hits = self.survey, self.test, {}
         if fixes_m.shape[1] == 3:
@@ -65,7 +63,7 @@ class Judge:
             room = self.building.room_at(fixes_m[:, :2], self.floor_of(fixes_m))
         return hits | {"room": np.logical_and.reduce([room == test.room, *hits.values()])}
 
-    def floor_of(self, positions_m: Floats) -> NDArray[np.int64]:
+    def floor_of(self, positions_m: Floats) -> Ints:
         """The floor of the nearest surveyed level."""
         if positions_m.shape[1] < 3:
             return np.zeros(len(positions_m), dtype=np.int64)
@@ -73,7 +71,7 @@ class Judge:
         return floors[np.searchsorted((heights_m[1:] + heights_m[:-1]) / 2, positions_m[:, 2])]
 
     @cached_property
-    def true_floor(self) -> NDArray[np.int64]:
+    def true_floor(self) -> Ints:
         if self._floors_are_labelled and self.test.floor is not None:
             return self.test.floor
         return self.floor_of(self.test.positions)
@@ -84,7 +82,7 @@ class Judge:
         return labelled and self.survey.positions.shape[1] == 3
 
     @cached_property
-    def _levels(self) -> tuple[Floats, NDArray[np.int64]]:
+    def _levels(self) -> tuple[Floats, Ints]:
         """Each surveyed height, and its floor."""
         floors = self.survey.floor
         if floors is None or not self._floors_are_labelled:
@@ -93,10 +91,10 @@ class Judge:
         return heights_m, floors[first]
 
     @cached_property
-    def _survey_tree(self) -> tuple[KDTree, NDArray[np.int64]]:
+    def _survey_tree(self) -> tuple[KDTree, Ints]:
         places_m, first = np.unique(self.survey.positions, axis=0, return_index=True)
         return KDTree(places_m), first
 
-    def _nearest_scan(self, fixes_m: Floats) -> NDArray[np.int64]:
+    def _nearest_scan(self, fixes_m: Floats) -> Ints:
         tree, first = self._survey_tree
         return first[tree.query(fixes_m)[1]]

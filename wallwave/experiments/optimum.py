@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
+from simulator.arrays import Floats, Ints
 from simulator.building.areas import grid_points
 from simulator.building.floor_plan import FloorPlan
 from simulator.propagation.radio_world import RadioWorld
@@ -23,9 +23,6 @@ from simulator.simulation import Simulation
 from simulator.threads import run_blocks
 from wallwave.experiments.likelihood import LEVEL_STEP_DB, Levels, error_chances, log_chances
 from wallwave.experiments.posterior import Model, posterior_medians
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 
 FINEST_CELL_M = 0.15
 _MOST_CELLS = 200_000
@@ -179,11 +176,11 @@ def _medians_m(
     offset_step_db = 2 * math.sqrt(
         (receiver.noise_db**2 + unmodelled_db2) / max(heard.sum(1).mean(), 1)
     )
-    hypotheses = _hypotheses(devices, offset_step_db)
+    hypotheses, log_prior = _hypotheses(devices, offset_step_db)
 
     centre_m = cells_m.mean(axis=0)
     tiles = lowest, highest, tile_starts, cells_m - centre_m
-    model = Model(log_chance, log_chance.argmax(axis=2), *hypotheses, levels, *tiles)
+    model = Model(log_chance, log_chance.argmax(axis=2), hypotheses, log_prior, levels, *tiles)
     medians_m = np.empty((len(rows), 3))
 
     def locate(first: int) -> None:

@@ -10,8 +10,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
+from simulator.arrays import Floats, Ints
+
 LevelArray = NDArray[np.int16]
 
 _NEGLIGIBLE_LOG_ODDS = 11.0

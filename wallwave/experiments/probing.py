@@ -5,13 +5,12 @@ from statistics import correlation
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from simulator.arrays import Floats
 from simulator.draws import Draws, combine, direction, uniform
 from simulator.scans import Scans
 from simulator.simulation import Simulation
-
-Floats = NDArray[np.float64]
 
 _ALIKE_DB = 1.0
 """Places whose fingerprints are closer than this, the step of a phone's readings, look alike."""

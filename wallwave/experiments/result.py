@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from simulator.arrays import Floats
 from simulator.errors import InputError, suggest
 from simulator.scans import Scans
 from simulator.simulation import Simulation
@@ -44,7 +44,7 @@ class Result:
         return self.judge.test
 
     @cached_property
-    def positions(self) -> dict[str, NDArray[np.float64]]:
+    def positions(self) -> dict[str, Floats]:
         """The fixes of each method that did not fail, and last those of the optimum."""
         found = {label: a.fixes_m for label, a in self.attempts.items() if a.fixes_m is not None}
         if self.optimum is not None and self.optimum.fixes_m is not None:
@@ -67,7 +67,7 @@ class Result:
         inexact = method == OPTIMUM and self.optimum is not None and self.optimum.caveat
         return f"{method} (approx.)" if inexact else method
 
-    def errors_m(self, method: str) -> NDArray[np.float64]:
+    def errors_m(self, method: str) -> Floats:
         """The distance from each of a method's fixes to the truth."""
         if method not in self.positions:
             raise InputError(f"no fixes by '{method}'; {suggest(method, self.positions)}")

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from simulator.arrays import Floats, Ints
 from simulator.cautions import model_cautions
 from simulator.draws import Draws
 from simulator.errors import InputError
@@ -75,13 +75,14 @@ def evaluate(
     *,
     folds: int = 5,
     seed: int = 0,
-    ap_positions: Mapping[str, Any] | None = None,
+    ap_positions: Mapping[str, Any] | Scenario | FilePath | None = None,
     **read_options: Any,
 ) -> Result:
     """Score methods on measured scans, given as `Scans` or as files with `read_scans` options.
 
     Without test scans it cross-validates in `folds`, keeping the scans of a position together.
-    `ap_positions` maps AP names to (x, y) or (x, y, z), for the methods that range to known APs.
+    `ap_positions`, for the methods that range to known APs, is a scenario that has them, or maps
+    their names to (x, y) or (x, y, z).
     """
     from wallwave.datasets.alignment import align
     from wallwave.datasets.reading import read_scans, read_split
@@ -100,6 +101,9 @@ def evaluate(
         survey, held_out = read_split(train, test, **read_options)
     if survey.blind.all():
         raise InputError("the survey is empty: no scan hears any AP; check --not-heard")
+    if not isinstance(ap_positions, Mapping | None):
+        sim = as_simulation(ap_positions)
+        ap_positions = dict(zip(sim.ap_names, sim.ap_positions, strict=True))
     known_m = None if ap_positions is None else _ap_positions_m(ap_positions, survey)
 
     if held_out is not None:
@@ -119,7 +123,7 @@ def _attempt(entrant: Contender, survey: Scans, test: Scans, ap_positions: Any) 
     return Attempt.fit(entrant, survey, ap_positions).locate(test).diagnosed(test).with_radius(test)
 
 
-def _ap_positions_m(by_name: Mapping[str, Any], survey: Scans) -> NDArray[np.float64]:
+def _ap_positions_m(by_name: Mapping[str, Any], survey: Scans) -> Floats:
     """(APs, 3) in the survey's order: NaN for an AP that is not listed."""
     from wallwave.datasets.access_points import ap_key
 
@@ -131,7 +135,7 @@ def _ap_positions_m(by_name: Mapping[str, Any], survey: Scans) -> NDArray[np.flo
     return positions_m
 
 
-def _folds(scans: Scans, count: int, seed: int) -> NDArray[np.int64]:
+def _folds(scans: Scans, count: int, seed: int) -> Ints:
     """Each scan's fold."""
     places, place = np.unique(scans.positions, axis=0, return_inverse=True)
     if min(count, len(places)) < 2:
@@ -142,9 +146,7 @@ def _folds(scans: Scans, count: int, seed: int) -> NDArray[np.int64]:
     return shuffled[place] % count
 
 
-def _cross_validate(
-    entrant: Contender, scans: Scans, fold: NDArray[np.int64], ap_positions: Any
-) -> Attempt:
+def _cross_validate(entrant: Contender, scans: Scans, fold: Ints, ap_positions: Any) -> Attempt:
     fixes_m, radius_m = np.empty_like(scans.positions), np.empty(len(scans))
     whole = None
     for number in range(fold.max() + 1):

@@ -6,10 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
-
 from localization.base import CollapseWarning, Localizer
+from simulator.arrays import Floats
 from simulator.scans import Scans
 from wallwave.experiments.methods import Contender
 
@@ -21,14 +19,14 @@ class Attempt:
     """What a method made of a survey and a test."""
 
     model: Localizer | None = None
-    fixes_m: NDArray[np.float64] | None = None
+    fixes_m: Floats | None = None
     fit_s: float = 0.0
     predict_s: float = 0.0
     error: str = ""
     """Why it failed, if it did."""
     cautions: tuple[str, ...] = ()
     """Stages that its parameters made degenerate."""
-    radius_m: NDArray[np.float64] | None = None
+    radius_m: Floats | None = None
     """Of each fix's 90 % circle, from methods that give one."""
     diagnostics: dict[str, Any] = field(default_factory=dict)
 

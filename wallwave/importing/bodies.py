@@ -6,6 +6,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from simulator.arrays import Mask
 from wallwave.importing.drawing import segments_of
 
 SKIN_M = 0.05
@@ -41,7 +42,7 @@ def _shrunk(area: shapely.Geometry, by_m: float) -> shapely.Geometry:
     return shapely.make_valid(area.buffer(-by_m, join_style="mitre"), method="structure")
 
 
-def _narrower(polygons: NDArray[np.object_], width_m: float) -> NDArray[np.bool_]:
+def _narrower(polygons: NDArray[np.object_], width_m: float) -> Mask:
     return shapely.is_empty(shapely.buffer(polygons, -max(width_m, 0) / 2))
 
 
@@ -49,7 +50,7 @@ def _holes(bodies: NDArray[np.object_]) -> NDArray[np.object_]:
     return np.array([shapely.Polygon(ring) for body in bodies for ring in body.interiors], object)
 
 
-def _without_holes(bodies: NDArray[np.object_], which: NDArray[np.bool_]) -> NDArray[np.object_]:
+def _without_holes(bodies: NDArray[np.object_], which: Mask) -> NDArray[np.object_]:
     return shapely.get_parts(shapely.union_all([*bodies, *_holes(bodies)[which]]))
 
 

@@ -12,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from simulator.arrays import Floats
 from wallwave.importing.bodies import SKIN_M
-from wallwave.importing.drawing import Floats, segments_of
+from wallwave.importing.drawing import segments_of
 from wallwave.importing.skeleton import Skeleton, chains, skeleton_of
 
 _STRAIGHT_M = 0.04

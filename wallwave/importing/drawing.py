@@ -12,10 +12,10 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from simulator.arrays import Floats
 from simulator.errors import InputError
 from wallwave.datasets.formats import refusing_unreadable
 
-Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 
 MAX_FILE_BYTES = 500_000_000

@@ -11,9 +11,10 @@ from typing import Any, Literal
 import numpy as np
 import shapely
 
+from simulator.arrays import Floats
 from simulator.errors import InputError
 from wallwave.datasets.formats import refusing_unreadable
-from wallwave.importing.drawing import MAX_SHAPES, Drawing, Floats, Shape, cad_library, read_bytes
+from wallwave.importing.drawing import MAX_SHAPES, Drawing, Shape, cad_library, read_bytes
 from wallwave.importing.layers import is_clutter
 
 _PATHS = {

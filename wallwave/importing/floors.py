@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
+from simulator.arrays import Floats
 from simulator.errors import InputError
 from simulator.scenario.fields import MAX_FLOORS
 from wallwave.importing import outline
-from wallwave.importing.drawing import Drawing, Floats, Shape, lengths_of, segments_of
+from wallwave.importing.drawing import Drawing, Shape, lengths_of, segments_of
 from wallwave.importing.frames import Frame, check_size
 from wallwave.importing.layers import DEFAULT_MATERIAL, Layer
 from wallwave.importing.tracing import Finish, Stroke, trace

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import shapely
 
+from simulator.arrays import Floats
 from simulator.errors import InputError, suggest
-from wallwave.importing.drawing import Drawing, Floats, cad_library, lengths_of
+from wallwave.importing.drawing import Drawing, cad_library, lengths_of
 
 UNITS_M = {"m": 1.0, "mm": 0.001, "cm": 0.01, "in": 0.0254, "ft": 0.3048}
 DEGREES = "OGC:CRS84"

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import shapely
 
+from simulator.arrays import Floats
 from simulator.errors import InputError
-from wallwave.importing.drawing import Drawing, Floats, Shape, read_bytes
+from wallwave.importing.drawing import Drawing, Shape, read_bytes
 from wallwave.importing.frames import DEGREES
 from wallwave.importing.layers import layer_name
 

@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
+from simulator.arrays import Floats
 from simulator.simulation import Simulation
-from wallwave.importing.drawing import Floats
 from wallwave.importing.layers import Layer
 from wallwave.output import check_free, new_file, new_results
 from wallwave.scenario_files import Scenario, is_scenario_path

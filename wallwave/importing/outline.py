@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import shapely
 
+from simulator.arrays import Floats
 from wallwave.importing.bodies import grown
-from wallwave.importing.drawing import Floats, segments_of
+from wallwave.importing.drawing import segments_of
 
 _GAPS_M = (5.0, 10.0, 20.0)
 """Openings in the outer wall that are bridged, tried in turn."""

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 import shapely
 
+from simulator.arrays import Floats
 from simulator.errors import InputError
 from simulator.simulation import Simulation
 from wallwave.importing import frames
-from wallwave.importing.drawing import Drawing, Floats
+from wallwave.importing.drawing import Drawing
 from wallwave.importing.dxf import read_dxf
 from wallwave.importing.floors import FloorMaker, TracedFloor
 from wallwave.importing.geojson import read_geojson

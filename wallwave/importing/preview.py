@@ -13,10 +13,10 @@ from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
+from simulator.arrays import Floats
 from simulator.errors import InputError
 from simulator.simulation import Simulation
 from wallwave.datasets.formats import refusing_unreadable
-from wallwave.importing.drawing import Floats
 from wallwave.plot import drawing, style
 from wallwave.plot.maps import on_floor
 from wallwave.report.figures import floors_shown

@@ -11,8 +11,8 @@ import numpy as np
 import shapely
 from scipy.spatial import Delaunay
 
+from simulator.arrays import Floats, Ints
 from wallwave.importing.bodies import SKIN_M
-from wallwave.importing.drawing import Floats, Ints
 
 _SPACING_M = 3 * SKIN_M
 """Points this close along a body's edge make its Delaunay triangles follow that edge."""

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import shapely
 
+from simulator.arrays import Floats
 from wallwave.datasets.cells import spelling_key
 from wallwave.datasets.formats import read_table
 from wallwave.datasets.tables import Table
-from wallwave.importing.drawing import Drawing, Floats, Shape
+from wallwave.importing.drawing import Drawing, Shape
 from wallwave.importing.frames import UNITS_M, Frame
 from wallwave.importing.layers import layer_name
 

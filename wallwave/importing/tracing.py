@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
+from simulator.arrays import Floats
 from simulator.building.materials import BUILT_IN
 from wallwave.importing.bodies import wall_bodies
 from wallwave.importing.centre_lines import CentreLine, centre_lines
-from wallwave.importing.drawing import Floats, lengths_of, segments_of
+from wallwave.importing.drawing import lengths_of, segments_of
 from wallwave.importing.layers import DEFAULT_MATERIAL, Role
 
 _WIDEST_DOOR_M = 2.5

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simulator.arrays import Floats
 from simulator.errors import InputError
 from wallwave.experiments import probing
 from wallwave.lab.scene import Scene
-from wallwave.plot.drawing import Floats, Raster
+from wallwave.plot.drawing import Raster
 
 _DECIMALS = {"dBm": 1, "dB": 1, "m": 2, "times": 1}
 

@@ -13,15 +13,13 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
-from numpy.typing import NDArray
 
+from simulator.arrays import Floats, Mask
 from simulator.building.floor_plan import FloorPlan
 from simulator.building.walls import Wall
 from simulator.errors import InputError, suggest
 from simulator.propagation.radio_world import RadioWorld
 from wallwave.plot.style import INK, Look, colour_bar, verbatim
-
-Floats = NDArray[np.float64]
 
 HALO = [withStroke(linewidth=2, foreground="white")]
 MATERIAL_COLOURS = {
@@ -129,7 +127,7 @@ def _pen(plan: FloorPlan) -> float:
     return 1.0 if len(plan.walls) < 300 else 0.5
 
 
-def draw_aps(ax: Axes, world: RadioWorld, shown: NDArray[np.bool_], named: bool = True) -> Line2D:
+def draw_aps(ax: Axes, world: RadioWorld, shown: Mask, named: bool = True) -> Line2D:
     """Triangles for the `shown` APs that are on the air."""
     numbers = np.flatnonzero(shown & ~np.isnan(world.power_dbm))
     few = len(numbers) <= _MOST_APS_NAMED

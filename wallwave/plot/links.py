@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
+from simulator.arrays import Floats
 from simulator.explanation import explain_link
 from simulator.scenario.schema import Scenario
 from simulator.simulation import Phase, Simulation
@@ -45,7 +46,7 @@ def profile(
     walked_m = share * np.linalg.norm(end_m - start_m)
 
     open_air_dbm = budget.power_dbm - budget.distance_loss_db
-    curves: dict[str, tuple[drawing.Floats, style.Look]] = {
+    curves: dict[str, tuple[Floats, style.Look]] = {
         "distance alone": (open_air_dbm, {"color": "#888888", "linestyle": "--"}),
         "with walls": (budget.rss_dbm - budget.shadowing_db, {"color": _OBSTACLE_COLOUR}),
     }
@@ -76,7 +77,7 @@ def profile(
     return ax
 
 
-def _farthest_m(sim: Simulation, start_m: drawing.Floats, floor: int) -> drawing.Floats:
+def _farthest_m(sim: Simulation, start_m: Floats, floor: int) -> Floats:
     points_m = sim.survey_points(floor)
     if not len(points_m):
         points_m = np.reshape(sim.building.floors[floor].area.bounds, (2, 2))

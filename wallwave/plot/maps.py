@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from simulator.arrays import Floats
 from simulator.errors import InputError, suggest
 from simulator.propagation.radio_world import Budget
 from simulator.scenario.schema import Scenario
@@ -92,7 +93,7 @@ def on_floor(text: str, sim: Simulation, floor: int) -> str:
 
 def _mapped(
     sim: Simulation, ap: str | int | None, floor: int, phase: Phase, field: str, ax: Axes
-) -> tuple[drawing.Raster, drawing.Floats, str]:
+) -> tuple[drawing.Raster, Floats, str]:
     """A term over a floor, for one AP or the strongest; and those APs drawn."""
     world, name = sim.world(phase), "the strongest AP"
     shown = world.ap_floor == floor

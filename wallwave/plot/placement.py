@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from scipy.spatial import KDTree
 
+from simulator.arrays import Floats
 from simulator.errors import InputError, suggest
 from simulator.simulation import Simulation
 from wallwave.plot import drawing, style
@@ -62,7 +63,7 @@ def placement_curve(placement: "Placement", *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def _nearby_error_m(record: "Record", floor: int, points_m: drawing.Floats) -> drawing.Floats:
+def _nearby_error_m(record: "Record", floor: int, points_m: Floats) -> Floats:
     here = record.places[..., 2] == floor
     if not here.any():
         return np.full(len(points_m), np.nan)

@@ -4,11 +4,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.colors import LogNorm
+from matplotlib.lines import Line2D
 from matplotlib.patches import Circle
 from matplotlib.ticker import PercentFormatter
 from scipy.spatial import KDTree
 
+from simulator.arrays import Floats
 from simulator.errors import InputError, suggest
 from wallwave.plot import drawing, style
 
@@ -109,8 +112,8 @@ def partition(
         look: style.Look = {
             "ha": "center",
             "va": "center",
-            "fontsize": 8,
-            "path_effects": drawing.HALO,
+            "fontsize": 7,
+            "bbox": {"boxstyle": "circle,pad=0.15", "fc": "white", "ec": "none"},
         }
         ax.text(middle_m[0], middle_m[1], str(groups[number] + 1), weight="bold", **look)
     count = len(np.unique(model.rp_labels_))
@@ -128,16 +131,12 @@ def posterior(
     shown = (result.judge.floor_of(points_m) == floor) & (chances > chances.max() / 1000)
     order = np.flatnonzero(shown)[np.argsort(chances[shown])]
     relative = chances[order] / chances.max()
-    cloud = ax.scatter(
-        points_m[order, 0],
-        points_m[order, 1],
-        s=9,
-        c=relative,
-        marker="s",
-        cmap="Blues",
-        norm=LogNorm(5e-4, 1),
-        linewidths=0,
+    square = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * _spacing_m(points_m[shown, :2]) / 2
+    cells = list(points_m[order, None, :2] + square)
+    cloud = PolyCollection(
+        cells, array=relative, cmap="Blues", norm=LogNorm(5e-4, 1), zorder=0.5, antialiaseds=False
     )
+    ax.add_collection(cloud, autolim=False)
     style.colour_bar(ax, cloud, "probability, relative to the peak")
     fix_m = model.predict(result.test.rss[[scan]])[0, :2]
     radius_m = model.predict_radius(result.test.rss[[scan]])[0]
@@ -147,8 +146,9 @@ def posterior(
             *result.test.positions[scan, :2], "*", markersize=10, mfc="#F0E442", mec=style.INK
         ),
         *ax.plot(*fix_m, "+", markersize=9, markeredgewidth=1.6, color=colour),
-        ax.add_artist(Circle(fix_m, radius_m, fill=False, color=colour)),
+        Line2D([], [], color=colour, linewidth=1),
     ]
+    ax.add_artist(Circle(fix_m, radius_m, fill=False, color=colour))
     style.legend(
         ax,
         marks,
@@ -196,6 +196,15 @@ def _error_scale_m(result: "Result") -> float:
     return max(float(min(max(scales_m), 3 * np.median(scales_m))), 0.1)
 
 
+def _spacing_m(points_m: Floats) -> float:
+    """The usual distance from a point to the next."""
+    return (
+        float(np.median(KDTree(points_m).query(points_m, k=2)[0][:, 1]))
+        if len(points_m) > 1
+        else 1.0
+    )
+
+
 def _dot_size(count: int) -> float:
     return float(np.clip(9000 / max(count, 1), 3, 30))
 
@@ -222,7 +231,7 @@ def _floor_axes(result: "Result", floor: int | None, ax: Axes | None) -> tuple[A
     return ax, floor
 
 
-def _colour_apart(places_m: drawing.Floats, group: np.ndarray) -> np.ndarray:
+def _colour_apart(places_m: Floats, group: np.ndarray) -> np.ndarray:
     """A palette index per point, greedily chosen so that groups that touch differ."""
     if not len(group):
         return group

@@ -8,6 +8,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Circle
 from numpy.typing import ArrayLike
 
+from simulator.arrays import Floats
 from simulator.scans import Scans
 from simulator.simulation import Simulation
 from wallwave.experiments.probing import fingerprint_gaps_db, implied_ranges_m
@@ -146,15 +147,15 @@ def mark_spot(ax: Axes, at: ArrayLike) -> None:
     ax.plot(*np.asarray(at)[:2], "*", markersize=11, mfc="#F0E442", mec=style.INK, zorder=7)
 
 
-def mark_fix(ax: Axes, fix_m: drawing.Floats) -> None:
+def mark_fix(ax: Axes, fix_m: Floats) -> None:
     ax.plot(*fix_m[:2], "+", color=ORANGE, markersize=11, markeredgewidth=2.2, zorder=8)
 
 
-def _readings_dbm(scans: Scans, ap: int) -> tuple[drawing.Floats, float]:
+def _readings_dbm(scans: Scans, ap: int) -> tuple[Floats, float]:
     assert scans.mean_rss is not None
     return scans.rss[:, ap], float(np.nan_to_num(scans.mean_rss[0, ap], nan=-100))
 
 
-def spot_of(result: "Result", scans: Scans) -> tuple[Simulation, drawing.Floats, int]:
+def spot_of(result: "Result", scans: Scans) -> tuple[Simulation, Floats, int]:
     assert result.simulation is not None and scans.floor is not None
     return result.simulation, scans.positions[0], int(scans.floor[0])

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.axes import Axes
 
+from simulator.arrays import Floats
 from simulator.errors import InputError, suggest
 from wallwave.experiments.sweeps.levels import show_level
-from wallwave.experiments.sweeps.statistics import Floats, interval
+from wallwave.experiments.sweeps.statistics import interval
 from wallwave.plot import style
 
 if TYPE_CHECKING:

@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from simulator.arrays import Floats
 from wallwave.experiments.methods import OPTIMUM
 from wallwave.experiments.sweeps.levels import show_level
-from wallwave.experiments.sweeps.statistics import Floats, interval
+from wallwave.experiments.sweeps.statistics import interval
 from wallwave.report.table import Table
 
 if TYPE_CHECKING:

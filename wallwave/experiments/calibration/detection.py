@@ -8,11 +8,10 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import log_ndtr
 
-Floats = NDArray[np.float64]
+from simulator.arrays import Floats
 
 _WIDTH_RANGE_DB = (0.1, 30.0)
 _DROPOUT_RANGE = (1e-4, 0.6)

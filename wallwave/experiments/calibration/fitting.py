@@ -9,17 +9,14 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from simulator.arrays import Floats, Mask
 from simulator.simulation import Simulation
 from wallwave.experiments.calibration.detection import Detection
 from wallwave.experiments.calibration.links import Links
 from wallwave.experiments.calibration.spreads import Spreads
 from wallwave.experiments.calibration.trend import CLUTTER, SATURATION, Estimate, Prior
 from wallwave.experiments.calibration.visits import Visits
-
-Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
 
 _UNOBSERVED_DB2 = 1e8
 _FARTHEST_STAND_IN_DB = 30.0

@@ -4,14 +4,12 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from simulator.arrays import Floats, Mask
 from simulator.simulation import Simulation
 from wallwave.experiments.calibration.fitting import Fit
 from wallwave.experiments.calibration.trend import CLUTTER, LOSSES, SATURATION
 from wallwave.experiments.calibration.visits import Visits
-
-Floats = NDArray[np.float64]
 
 AS_GIVEN = "as given"
 DISTANCE_ONLY = "distance only"
@@ -31,7 +29,7 @@ class HeldOut:
     """NaN where the AP was not heard."""
     predicted_dbm: dict[str, Floats]
     """By model: the mean reading, if it is heard."""
-    expected_heard: dict[str, NDArray[np.bool_]]
+    expected_heard: dict[str, Mask]
 
     def scores(self) -> dict[str, dict[str, float]]:
         heard = ~np.isnan(self.measured_dbm)

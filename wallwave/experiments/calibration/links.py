@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
+from simulator.arrays import Floats, Ints, Mask
 from simulator.building.building import Building
 from simulator.building.materials import Material
 from simulator.errors import InputError
@@ -20,10 +20,6 @@ from simulator.propagation.radio_world import RadioWorld, slabs_between
 from simulator.scenario.radio import BAND_CARRIER_GHZ, MAX_MEASURED_POINTS, band_index
 from simulator.simulation import Simulation
 from wallwave.experiments.calibration.visits import Visits
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
-Mask = NDArray[np.bool_]
 
 BANDS = ("2.4", "5", "6")
 MAX_LINKS = 80_000

@@ -4,16 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
+from simulator.arrays import Ints
 from simulator.building.building import Building
 from simulator.errors import InputError
 from simulator.scans import Scans
 from simulator.simulation import Simulation
 from wallwave.datasets.alignment import match_aps
 from wallwave.datasets.layouts import list_names
-
-Ints = NDArray[np.int64]
 
 _STRAY_M = 5.0
 """A scan farther than this from the floors' hull is not in the building that was drawn."""

@@ -4,12 +4,10 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from simulator.arrays import Floats
 from simulator.propagation.models import Spread
 from wallwave.experiments.calibration.links import Links
-
-Floats = NDArray[np.float64]
 
 _LOG_RANGE = np.log([[0.05, 0.1, 0.05], [50.0, 500.0, 50.0]])
 _LOG_PRIOR_SD = np.array([1.0, 1.0, 2.0])

@@ -5,14 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import lsq_linear
 
+from simulator.arrays import Floats, Mask
 from simulator.propagation.path_loss import saturated_db
 from simulator.scenario.radio import Propagation
 from wallwave.experiments.calibration.links import BANDS, Links
-
-Floats = NDArray[np.float64]
 
 # Places in the vector of parameters.
 EXPONENT, CLUTTER, SATURATION = range(3)
@@ -56,7 +54,7 @@ class Prior:
         return replace(self, mean=mean, sd=sd)
 
     @property
-    def free(self) -> NDArray[np.bool_]:
+    def free(self) -> Mask:
         return self.sd > _FIXED_SD
 
 

@@ -5,14 +5,11 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
 from localization.radio_map import reference_points
+from simulator.arrays import Floats
 from simulator.scans import Scans
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 
 _FEWEST_REPEATS = 10
 """Repeated readings needed to measure the noise."""

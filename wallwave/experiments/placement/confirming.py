@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from simulator.arrays import Floats
 from simulator.errors import InputError
 from simulator.memo import Memo
 from simulator.scenario.schema import Scenario
 from simulator.simulation import Simulation
 from wallwave.experiments.methods import Contender
 from wallwave.experiments.placement.search import Coverage
-from wallwave.experiments.placement.sites import Floats
 from wallwave.experiments.running import heard_survey
 from wallwave.experiments.scoring import Attempt
 from wallwave.experiments.sweeps.statistics import Interval, interval

@@ -4,8 +4,9 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from simulator.arrays import Floats, Ints
+
 Singles = NDArray[np.float32]
-Ints = NDArray[np.int64]
 
 NEIGHBOURS = 4
 """As in `wknn`."""
@@ -18,7 +19,7 @@ def add_errors(
     survey_dbm: Singles,
     test_dbm: Singles,
     offsets_m: Singles,
-    errors_m: NDArray[np.float64],
+    errors_m: Floats,
 ) -> None:
     """Add each fix's error to `errors_m` (alternatives,).
 

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, cast
 
 import numpy as np
 
+from simulator.arrays import Floats
 from simulator.building.layouts import lay_out
 from simulator.draws import Draws
 from simulator.errors import InputError, suggest
@@ -15,7 +16,7 @@ from simulator.simulation import Simulation
 from wallwave.experiments.methods import Contender
 from wallwave.experiments.placement.confirming import Record, confirm
 from wallwave.experiments.placement.search import Coverage, Search
-from wallwave.experiments.placement.sites import Area, Floats, Sites, matches, mounted, places_of
+from wallwave.experiments.placement.sites import Area, Sites, matches, mounted, places_of
 from wallwave.experiments.placement.surrogate import SEARCH_TRIAL, Surrogate
 from wallwave.scenario_files import Scenario
 

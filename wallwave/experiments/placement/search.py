@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simulator.arrays import Floats
 from wallwave.experiments.placement.matching import Singles
-from wallwave.experiments.placement.sites import Floats, Sites
+from wallwave.experiments.placement.sites import Sites
 from wallwave.experiments.placement.surrogate import Surrogate
 
 _METRES_PER_SHARE_UNCOVERED = 500.0

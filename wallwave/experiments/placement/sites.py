@@ -11,6 +11,7 @@ import shapely
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
+from simulator.arrays import Floats, Mask
 from simulator.building.areas import grid_points
 from simulator.building.building import Building
 from simulator.building.floor_plan import WALL_CLEARANCE_M, FloorPlan
@@ -18,8 +19,6 @@ from simulator.building.layouts import access_points_at
 from simulator.errors import InputError, suggest
 from simulator.scenario.radio import AccessPoint, Radio
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 Area = str | Sequence[float]
 """A room's name or pattern, "corridors", or x0, y0, x1, y1 with an optional floor."""
 
@@ -69,7 +68,7 @@ class Sites:
         _, found = self._tree.query(place * (1, 1, 1e6), range(1, min(count, len(self)) + 1))
         return self.places[found]
 
-    def allow(self, places: Floats) -> NDArray[np.bool_]:
+    def allow(self, places: Floats) -> Mask:
         return shapely.intersects_xy(self.areas[places[:, 2].astype(int)], *places[:, :2].T)
 
 

@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from simulator.arrays import Floats
 from simulator.errors import InputError, suggest
 from simulator.scenario.schema import Scenario
 from wallwave.experiments.methods import OPTIMUM
 from wallwave.experiments.sweeps.levels import show_level
-from wallwave.experiments.sweeps.statistics import Floats, interval, verdict
+from wallwave.experiments.sweeps.statistics import interval, verdict
 from wallwave.experiments.sweeps.trial import Scores
 
 

@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from simulator.arrays import Floats
 from simulator.errors import InputError
 from simulator.scenario.fields import MAX_APS, as_tuple
 from simulator.scenario.schema import Scenario
 from simulator.simulation import Simulation
 from wallwave.experiments.methods import OPTIMUM, contenders
 from wallwave.experiments.sweeps.result import SweepResult
-from wallwave.experiments.sweeps.statistics import Floats, doubling_level, interval, verdict
+from wallwave.experiments.sweeps.statistics import doubling_level, interval, verdict
 from wallwave.experiments.sweeps.study import Study, checked_cell
 from wallwave.experiments.sweeps.sweeping import Execution
 from wallwave.scenario_files import as_scenario

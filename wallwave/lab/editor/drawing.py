@@ -13,6 +13,7 @@ from matplotlib import colormaps
 from matplotlib.colors import to_hex
 from PIL import Image
 
+from simulator.arrays import Floats
 from simulator.building.floor_plan import FloorPlan, Room
 from wallwave.lab.editor.bench import Bench
 from wallwave.plot import drawing, style
@@ -65,7 +66,7 @@ def signal_drawing(bench: Bench) -> dict[str, Any]:
     return {"image": _as_png(_map_dbm(bench)), "aps": aps, "spot": list(view.spot_in(sim))}
 
 
-def _map_dbm(bench: Bench) -> drawing.Floats:
+def _map_dbm(bench: Bench) -> Floats:
     """Rows from the top down; NaN where nothing is heard."""
     view, sim = bench.view, bench.sim
     plan, world = sim.building.floors[view.floor], sim.world()
@@ -81,7 +82,7 @@ def _map_dbm(bench: Bench) -> drawing.Floats:
     return np.fmax.reduce(rss_dbm, axis=1).reshape(len(raster.ys_m), -1)[::-1]
 
 
-def _as_png(rss_dbm: drawing.Floats) -> str:
+def _as_png(rss_dbm: Floats) -> str:
     steps = np.interp(np.nan_to_num(rss_dbm, nan=-math.inf), style.RSS_RANGE_DBM, (0, 255))
     image, file = Image.fromarray(steps.round().astype(np.uint8)), io.BytesIO()
     image.putpalette(_palette())
