@@ -1,12 +1,13 @@
 """Things in a valid scenario that its author probably did not mean."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 import shapely
 
 from simulator.building.floor_plan import FloorPlan
-from simulator.building.walls import find_overlaps
+from simulator.building.walls import ends_of, find_overlaps
 from simulator.propagation.models import MODELS
 from simulator.scenario.fields import KeyPath
 from simulator.scenario.radio import Propagation
@@ -20,16 +21,19 @@ Caution = tuple[KeyPath, str]
 
 
 def model_cautions(sim: Simulation) -> list[str]:
-    """Settings that do nothing, walls charged twice, and models used outside their range."""
-    return [sim.scenario.remark(path, text) for path, text in _about_model(sim)]
+    """Idle settings, walls charged twice, models out of their range, and APs outside."""
+    return [
+        sim.scenario.remark(path, text)
+        for path, text in (*_about_model(sim), *_about_access_points(sim))
+    ]
 
 
 def plan_cautions(sim: Simulation) -> list[str]:
-    """Walls that nearly coincide or nearly meet, and APs outside the building."""
-    cautions = list(_about_access_points(sim))
+    """Walls that nearly coincide or nearly meet, rooms that overlap, and doors that do not fit."""
+    cautions = []
     for index, plan in enumerate(dict.fromkeys(sim.building.floors)):
         path = ("building", "floors", index) if sim.scenario.building.floors else ("building",)
-        cautions += [(path, text) for text in _near_misses(plan)]
+        cautions += [(path, text) for text in (*_near_misses(plan), *_misfits(plan))]
     return [sim.scenario.remark(path, text) for path, text in cautions]
 
 
@@ -89,6 +93,25 @@ def _near_misses(plan: FloorPlan) -> Iterator[str]:
     if (loose := ends[(touching == 1) & (near > 1)]).size:
         places = _places([(end.x, end.y) for end in loose])
         yield f"a wall's end just misses another wall, near {places}"
+
+
+def _misfits(plan: FloorPlan) -> Iterator[str]:
+    shapes = [room.shape for room in plan.rooms]
+    pairs = shapely.STRtree(shapes).query(np.array(shapes, dtype=object), "overlaps").T
+    if crossing := [
+        f"{plan.rooms[a].name} and {plan.rooms[b].name}"
+        for a, b in pairs
+        if a < b and not shapes[a].intersection(shapes[b]).buffer(-_NEAR_MISS_M / 2).is_empty
+    ]:
+        yield f"rooms overlap: {_some(crossing)}; a rect is two corners, not a corner and a size"
+    walls = shapely.STRtree(shapely.linestrings(ends_of(plan.drawn)))
+    ends = shapely.points(ends_of(plan.doors).reshape(-1, 2))
+    held = walls.query(ends, "dwithin", _NEAR_MISS_M)[0]
+    if loose := [plan.doors[end // 2] for end in np.setdiff1d(range(len(ends)), held)]:
+        middles = [
+            door.point_at(math.dist(door.start, door.end) / 2) for door in dict.fromkeys(loose)
+        ]
+        yield f"a door reaches past the end of its wall, at {_places(middles)}; check its width_m"
 
 
 def _places(points: list[tuple[float, float]]) -> str:

@@ -69,8 +69,9 @@ def check_grid_size(survey: Survey, building: Building) -> None:
     largest_cut = shapely.area(shapely.envelope(parts)).max() / survey.spacing_m**2
     if survey.points is None and max(count, largest_cut / 50) > MAX_POINTS:
         problem = f"a {survey.spacing_m:g} m grid has about {max(count, largest_cut):,.0f} points"
-        cure = f"over the limit of {MAX_POINTS:,}; use a wider spacing"
-        raise KeyedError(("survey", "spacing_m"), f"{problem}, {cure}")
+        cure = "use a wider spacing, or check that the plan is in metres"
+        limit = f"over the limit of {MAX_POINTS:,}"
+        raise KeyedError(("survey", "spacing_m"), f"{problem}, {limit}; {cure}")
 
 
 def survey_spots(survey: Survey, building: Building, draws: Draws) -> Spots:

@@ -139,7 +139,10 @@ class Simulation:
         if not (np.abs(points_m) <= 1e9).all():
             raise InputError("points must be finite, and in metres")
         if points_m.shape[1] == 3:
-            return points_m, self.building.floor_at(points_m[:, 2])
+            floors = self.building.floor_at(points_m[:, 2])
+            if np.any(floor) and (floors != floor).any():
+                raise InputError("z counts from the ground and sets the floor; give z or a floor")
+            return points_m, floors
         for number in np.unique(floor).tolist():
             self.building.floor(number, ())
         floors = np.broadcast_to(floor, len(points_m)).astype(np.int64)

@@ -1,5 +1,6 @@
 """A scenario's building and access points, with all that is generated filled in."""
 
+import difflib
 from dataclasses import dataclass
 from typing import Self
 
@@ -39,7 +40,24 @@ class Site:
         added = with_default_names(scenario.changes.add_aps, tuple(ap.name for ap in own + others))
         site = cls(floors, materials, building, own, others, added)
         site._check_fit(scenario.receiver.height_m)
+        site._check_materials()
         return site
+
+    def _check_materials(self) -> None:
+        """A misspelt built-in name would define a new material, and change nothing."""
+        plans = self.building.floors
+        used = (
+            {*self.building.materials, *(plan.slab for plan in plans)}
+            if self.materials.own
+            else set()
+        )
+        built_in = [material.name for material in used if material.built_in]
+        for name in (material.name for material in self.materials.own if material not in used):
+            for near in difflib.get_close_matches(name.casefold(), built_in, n=1, cutoff=0.8):
+                if near not in name.casefold():
+                    raise KeyedError(
+                        ("materials", name), f"nothing is made of it; did you mean '{near}'?"
+                    )
 
     def _check_fit(self, receiver_height_m: float) -> None:
         """APs and the receiver must be on a floor and under its ceiling, and names must differ."""

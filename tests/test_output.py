@@ -63,6 +63,10 @@ def test_a_failure_while_replacing_puts_everything_back(monkeypatch):
 def test_force_replaces_our_files_and_keeps_the_users():
     folder = write("first")
     (folder / "notes.txt").write_text("mine")
+    with new_results("", folder, {}, force=True) as (draft, _):
+        (draft / "figures").mkdir()
+        (draft / "figures/stale.pdf").touch()
+    (folder / "figures/mine.png").touch()
     with pytest.raises(ww.InputError, match="--force"):
         write("second", folder)
     write("second", folder, force=True)
@@ -70,6 +74,7 @@ def test_force_replaces_our_files_and_keeps_the_users():
         "second",
         "mine",
     ]
+    assert [file.name for file in folder.glob("figures/*")] == ["mine.png"]
 
 
 def test_a_name_cannot_leave_the_folder():

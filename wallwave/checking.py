@@ -17,6 +17,10 @@ def check_scenario(scenario: Scenario) -> tuple[Simulation, dict[str, Any]]:
         from wallwave.experiments.methods import contenders  # Loads scikit-learn.
 
         contenders(None, scenario)
+    if scenario.sweep:
+        from wallwave.experiments.sweeps.study import own_study
+
+        own_study(scenario)
     floors = sim.building.floors
     with scenario.locating():
         notes = model_cautions(sim) + plan_cautions(sim)

@@ -19,6 +19,7 @@ MANIFEST_NAME = "summary.json"
 """Every results folder has this file; only a folder that has it is ever replaced."""
 RESULTS_FORMAT = 1
 FIGURE_FORMATS = ("png", "pdf", "svg")
+_FILE_SUFFIXES = (".csv", ".gz", ".parquet", ".xlsx", ".json", ".html", ".png", ".pdf", ".svg")
 _STAGING_PREFIX = ".wallwave-"
 _LIBRARIES = ("wallwave", "numpy", "scipy", "scikit-learn", "numba", "shapely")
 
@@ -42,6 +43,10 @@ def check_figure_formats(formats: Sequence[str]) -> None:
 
 def check_free(path: Path, *, force: bool, folder: bool = False) -> None:
     """Refuse a destination that is taken. Call it early, before the work is done."""
+    if folder and path.suffix.lower() in _FILE_SUFFIXES and not path.is_dir():
+        raise InputError(
+            f"{path} names a file, but this writes a folder of several; drop the suffix"
+        )
     if not path.exists() or (folder and path.is_dir() and not _holds_anything(path)):
         return
     if path.is_dir() != folder:
@@ -108,14 +113,34 @@ def new_folder(path: str | os.PathLike[str], *, force: bool = False) -> Iterator
 
 
 def _move_into(folder: Path, draft: Path, old: Path) -> None:
-    """Move a draft's entries into a folder; if one cannot be moved, move them all back."""
+    """Swap our earlier files for the draft's; if one cannot be moved, move them all back."""
+    new = _files_in(draft)
+    earlier = {*new, *read_manifest(folder).get("files", ())}
     with ExitStack() as undo:
-        for entry in list(draft.iterdir()):
-            target = folder / entry.name
-            if os.path.lexists(target):
-                undo.callback(target.rename(old / f"old {entry.name}").rename, target)
-            undo.callback(entry.rename(target).rename, entry)
+        for number, name in enumerate(sorted(earlier.intersection(_files_in(folder)))):
+            undo.callback((folder / name).rename(old / str(number)).rename, folder / name)
+        for name in new:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            undo.callback((draft / name).rename(folder / name).rename, draft / name)
         undo.pop_all()
+
+
+def _files_in(folder: Path) -> list[str]:
+    return sorted(
+        file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file()
+    )
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    return read_json(folder / MANIFEST_NAME)
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """Empty for a file that is missing or damaged."""
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
 
 
 @contextmanager
@@ -126,12 +151,13 @@ def new_results(
     *,
     force: bool = False,
 ) -> Iterator[tuple[Path, Path]]:
-    """Yield a draft folder that holds `summary.json`, and the folder that it will become."""
+    """Yield a draft folder, and the folder that it will become, with `summary.json` added."""
     with ExitStack() as stack:
         final = stack.enter_context(_claimed(name)) if folder is None else Path(folder)
         draft = stack.enter_context(new_folder(final, force=force))
-        (draft / MANIFEST_NAME).write_text(to_json(stamped(summary)), encoding="utf-8")
         yield draft, final
+        manifest = stamped(summary) | {"files": _files_in(draft)}
+        (draft / MANIFEST_NAME).write_text(to_json(manifest), encoding="utf-8")
 
 
 @contextmanager

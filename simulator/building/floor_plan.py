@@ -179,8 +179,12 @@ def _area(floor: schema.Floor, rooms: list[Room], drawn: list[Wall]) -> shapely.
     else:
         area = shapely.multipoints(ends_of(drawn).reshape(-1, 2)).convex_hull
     if area.area < 0.01:
-        problem = "this floor has no area to walk in; add outline: {rect: [x0, y0, x1, y1]}"
-        raise KeyedError((), problem)
+        cure = (
+            "give its coordinates in metres"
+            if outlines or rooms
+            else "add outline: {rect: [x0, y0, x1, y1]}"
+        )
+        raise KeyedError((), f"this floor has no area to walk in; {cure}")
     extent_m = np.ptp(np.reshape(area.bounds, (2, 2)), axis=0).max()
     if extent_m > MAX_EXTENT_M:
         problem = f"this floor is {extent_m:,.0f} m across, over the limit of {MAX_EXTENT_M:,} m"

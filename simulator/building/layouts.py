@@ -15,6 +15,7 @@ from simulator.scenario.radio import AccessPoint, Layout, Neighbours, Radio
 
 _PERIMETER_INSET_M = 1.0
 _NARROW_ASPECT = 6
+_LLOYD_ROUNDS = 12
 
 
 def lay_out(layout: Layout, building: Building, draws: Draws) -> tuple[AccessPoint, ...]:
@@ -69,7 +70,9 @@ def _on_floor(layout: str, plan: FloorPlan, keys: Keys) -> Floats:
         if len(cells) < len(keys):
             problem = "the floor has no corridor; use layout: grid, or mark a room corridor: true"
             raise KeyedError(("access_points", "layout"), problem)
-        shares = (_halves if layout == "corridor" else _rows)(cells, len(keys))
+        shares = (
+            _rows(cells, len(keys)) if layout == "grid" else _relaxed(_halves(cells, len(keys)))
+        )
         xy = np.array([_middle(share, area) for share in shares]).round(1)
     stepped = plan.step_off_walls(xy)
     return np.where(np.isnan(stepped), xy, stepped)
@@ -110,6 +113,20 @@ def _halves(cells: Floats, count: int) -> list[Floats]:
     counts = [count // 2, count - count // 2]
     halves = zip(_split(cells, int(np.ptp(cells, axis=0).argmax()), counts), counts, strict=True)
     return [share for half, half_count in halves for share in _halves(half, half_count)]
+
+
+def _relaxed(shares: list[Floats]) -> list[Floats]:
+    """Lloyd's algorithm: two shares that lie side by side in one corridor slide apart."""
+    from scipy.spatial import KDTree  # Slow to import.
+
+    cells = np.concatenate(shares)
+    for _ in range(_LLOYD_ROUNDS):
+        nearest = KDTree([share.mean(axis=0) for share in shares]).query(cells)[1]
+        sizes = np.bincount(nearest, minlength=len(shares))
+        if not sizes.all():
+            break
+        shares = np.split(cells[np.argsort(nearest, kind="stable")], sizes.cumsum()[:-1])
+    return shares
 
 
 def _middle(cells: Floats, area: shapely.Geometry) -> Floats:

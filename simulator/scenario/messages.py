@@ -59,7 +59,10 @@ def _describe(detail: ErrorDetails, path: KeyPath) -> str:
         choices = re.findall(r"'([^']*)'", context["expected"])
         return f"{_show(given)} is not known; {suggest(str(given), choices)}"
     if kind == "too_long":
-        return f"expected at most {context['max_length']} items, got {context['actual_length']}"
+        cure = "; height_m and floor say how high it is" if path[-1:] == ("at",) else ""
+        return (
+            f"expected at most {context['max_length']} items, got {context['actual_length']}{cure}"
+        )
     if kind == "too_short":
         return f"expected at least {context['min_length']} items, got {context['actual_length']}"
     for bound, words in _BOUNDS.items():
@@ -71,7 +74,11 @@ def _describe(detail: ErrorDetails, path: KeyPath) -> str:
     cure = ""
     if family == "float" and re.fullmatch(r"-?\d+,\d+", str(given)):
         cure = "; write decimals with a point"
-    elif family == "float" and re.match(r"-?[\d.]+ *[a-zA-Z%]+$", str(given)):
+    elif family == "float" and str(given).endswith("%"):
+        cure = "; write 20 % as 0.2"
+    elif path == ("access_points",):
+        cure = "; list them, or give {count: 4}"
+    elif family == "float" and re.match(r"-?[\d.]+ *[a-zA-Z]+$", str(given)):
         cure = "; leave out the unit"
     return f"expected {_EXPECTED[family]}, got {_show(given)}{cure}"
 
@@ -95,6 +102,8 @@ def _cure_for_key(path: KeyPath, root: type[BaseModel]) -> str:
     key = str(path[-1])
     if key.isdigit():
         return "write decimals with a point, since a comma starts a new key"
+    if key in ("x", "y", "position"):
+        return "write a place as at: [x, y]"
     if ":" in key:
         return f"put a space after the colon: {key.replace(':', ': ', 1)}"
     sections = [root]

@@ -156,3 +156,28 @@ def test_a_time_on_every_reading_does_not_split_the_scans(read):
 def test_readings_that_could_be_gathered_in_two_ways_are_refused(read, text, options, message):
     with pytest.raises(ww.InputError, match=message):
         read(text, **options)
+
+
+def test_a_clock_that_ticks_within_a_scan_does_not_cut_it_up(read):
+    def log(scan_count):
+        rows = [
+            f"0,0,AP{ap},-{50 + ap},{5 * scan + ap // 3}"
+            for scan in range(scan_count)
+            for ap in range(9)
+        ]
+        return "x,y,bssid,rssi,timestamp\n" + "\n".join(rows)
+
+    assert read(log(4)).rss.tolist() == [[-50.0 - ap for ap in range(9)]] * 4
+    with pytest.raises(ww.InputError, match="--scan"):
+        read(log(4).replace("0,0,AP4,-54,6\n", ""))
+
+
+def test_minus_one_is_a_marker_and_unsigned_readings_are_refused(read):
+    assert np.isnan(read("x,y,AP1,AP2\n0,0,-50,-1\n2,0,-1,-60\n4,0,-70,-55\n").rss).sum() == 2
+    with pytest.raises(ww.InputError, match="add the minus"):
+        read("x,y,AP1,AP2\n0,0,45,70\n2,0,55,60\n")
+
+
+def test_other_names_for_floors_and_aps(read):
+    scans = read("x,y,Floor Level,AP1_mean,AP1_std\n0,0,0,-45,2.1\n0,0,1,-55,1.5\n")
+    assert (scans.floor.tolist(), scans.ap_names) == ([0, 1], ("AP1_mean",))

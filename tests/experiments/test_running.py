@@ -12,6 +12,7 @@ import wallwave as ww
 from simulator.propagation.models import MODELS
 from tests.support import DESIGN_EXAMPLE, bundled
 from wallwave.experiments.metrics import Judge, error_metrics
+from wallwave.experiments.plausibility import doubts
 
 PIPELINES = ["wknn", "fcm-rdfl", "kpca-apc-ml"]
 
@@ -73,7 +74,7 @@ def test_ways_to_name_a_method():
 def test_a_failing_method_does_not_stop_the_others():
     result = ww.run("two-rooms", [Broken(), "wknn"])
     assert result.summary["mean_m"].isna().tolist() == [True, False]
-    assert "Broken failed: RuntimeError: no luck" in result.remarks
+    assert "Broken failed: RuntimeError: no luck (test_running.py, line" in result.remarks[0]
 
 
 def test_blind_scans_count_at_the_surveys_centre():
@@ -124,15 +125,17 @@ def test_evaluate_aligns_aps_by_name_and_passes_on_their_positions():
 
 
 def test_saved_results_are_whole_and_reproducible(tmp_path):
-    result = ww.run("two-rooms", ["wknn", "fcm-rdfl"], overrides={"seed": 11})
+    result = ww.run("two-rooms", ["wknn", "fcm-rdfl", "knn(k=1)"], overrides={"seed": 11})
     folder = result.save(tmp_path / "out", formats=["svg"])
     summary = json.loads((folder / "summary.json").read_text())
     assert summary["seed"] == 11 and "numpy" in summary["versions"]
     assert len(pd.read_csv(folder / "fixes.csv").query("method == 'wknn'")) == 500
     figures = {"plan", "coverage", "cdf", "error-wknn", "subareas-fcm-rdfl"}
     assert figures <= {file.stem for file in folder.glob("figures/*.svg")}
-    again = ww.run(folder / "scenario.yaml", ["wknn"], optimum=False)
-    assert again.metrics["wknn"]["mean_m"] == summary["methods"]["wknn"]["mean_m"]
+    again = ww.run(folder / "scenario.yaml", optimum=False)
+    assert again.summary["mean_m"].to_dict() == {
+        m: v["mean_m"] for m, v in summary["methods"].items()
+    }
 
 
 @settings(max_examples=30)
@@ -171,3 +174,21 @@ def test_any_valid_scenario_gives_finite_fixes_or_names_the_cause(overrides):
     else:
         assert [attempt.error for attempt in result.attempts.values() if attempt.error] == []
         assert all(np.isfinite(fixes_m).all() for fixes_m in result.positions.values())
+
+
+def test_positions_that_differ_by_millimetres_stay_in_one_fold():
+    survey = bundled("two-rooms", {"receiver.noise_db": 0}).survey()
+    jitter_m = np.random.default_rng(0).normal(0, 0.002, survey.positions.shape)
+    result = ww.evaluate(replace(survey, positions=survey.positions + jitter_m), methods="knn(k=1)")
+    assert result.errors_m("knn(k=1)").min() > 1
+
+
+def test_implausible_splits_are_pointed_out():
+    sim = bundled("office", {"survey.scans": 2})
+    survey, test = sim.survey(), sim.test()
+    assert doubts(survey, test) == []
+    assert "in the survey too" in doubts(survey, survey)[0]
+    assert "outside the survey" in doubts(survey, replace(test, positions=100 * test.positions))[0]
+    assert "count alike" in doubts(survey, replace(test, floor=test.floor + 1))[0]
+    survey.positions[7, 0] = 13_500
+    assert "first scan 8 at (13500, " in doubts(survey, None)[0]

@@ -171,3 +171,26 @@ def test_stress_ranks_the_methods_and_finds_where_error_doubles(tmp_path):
     assert [len(names) for names in result.groups.values()] == [5, 2, 3]
     page = (result.folder / "report.html").read_text(encoding="utf-8")
     assert "not reached" in page and "the survey learns them" in page
+
+
+def test_a_key_that_does_nothing_is_pointed_out():
+    result = ww.sweep("two-rooms", {"receiver.rician_k_db": [0, 10]}, ["wknn"], **QUICK)
+    assert "0 and 10 give the very same errors" in result.remarks[0]
+
+
+def test_a_parameter_reaches_a_plain_constructor():
+    class Shifted(Counting):
+        def __init__(self, by_m=0):
+            self.shift_m = np.array([by_m, 0])
+
+        def predict(self, rss):
+            return np.tile(self.centre_m + self.shift_m, (len(rss), 1))
+
+    result = ww.sweep("two-rooms", {"Shifted.by_m": [0, 1000]}, [Shifted()], **QUICK)
+    assert result.summary["mean_m"][1] == pytest.approx(1000, abs=2)
+
+
+def test_a_sweeps_recorded_scenario_runs_it_again():
+    first = ww.sweep("two-rooms", NOISE | {"knn.k": [1, 2]}, ["knn(metric=manhattan)"], **QUICK)
+    again = ww.sweep(ww.parse_scenario(first.scenario.to_yaml()), workers=1, optimum=False)
+    assert again.summary["mean_m"].tolist() == first.summary["mean_m"].tolist()

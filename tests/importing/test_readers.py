@@ -131,7 +131,7 @@ def test_dwg_is_refused_under_any_name(plans, name):
 def test_a_missing_extra_gets_its_cure(plans, monkeypatch):
     path = plans.dxf(room())
     monkeypatch.setitem(sys.modules, "ezdxf", None)
-    with pytest.raises(ww.InputError, match=r"pip install 'wallwave\[cad\]'"):
+    with pytest.raises(ww.InputError, match=r"pip install .*\[cad\]"):
         ww.import_plan(path)
 
 

@@ -69,6 +69,7 @@ def test_curves_over_named_levels(ax):
     assert render(ax.figure, "pdf").startswith(b"%PDF")
 
 
+@pytest.mark.filterwarnings("ignore:some letters show as boxes")
 def test_names_stay_text_in_every_output(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     named = ("name", "access_points.0.name", "building.floors.0.rooms.1.name")
@@ -92,3 +93,13 @@ def test_latex_escapes():
     latex = Table(["a_b"], [[r"[50% & \input{x} $"]]).to_latex()
     assert r"a\_b \\" in latex
     assert r"{[}50\% \& \textbackslash{}input\{x\} \$ \\" in latex
+
+
+def test_of_stacked_aps_the_picture_labels_the_strongest(ax):
+    sim = bundled("school", {"neighbours": None})
+    ww.plot.link_budget(sim, (20, 8), floor=1, ax=ax)
+    labels = {text.xy[0]: text.get_text() for text in ax.texts if text.get_text().endswith("dBm")}
+    rss_dbm = sim.mean_rss([(20, 8)], floor=1)[0]
+    for x_m, label in labels.items():
+        assert label == f"{rss_dbm[np.abs(sim.ap_positions[:, 0] - x_m) < 1].max():.0f} dBm"
+    assert len(labels) == 6

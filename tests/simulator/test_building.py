@@ -6,7 +6,7 @@ import shapely
 from scipy import stats
 
 import wallwave as ww
-from simulator.cautions import plan_cautions
+from simulator.cautions import model_cautions, plan_cautions
 from tests.support import bundled, simulation, wall
 from wallwave.scenario_files import bundled_names
 
@@ -137,8 +137,11 @@ def test_aps_are_shared_between_floors_and_neighbours_stand_outside():
         ({"rooms": [{"rect": [0, 0, 5, 5]}, {"rect": [5.1, 0, 9, 5]}]}, "count as two"),
         ({"walls": [wall(0, 0, 9, 0), wall(4, 0.08, 4, 5)]}, "just misses"),
         ({"outline": {"rect": [10, 10, 20, 20]}}, "outside the building: AP1"),
+        ({"rooms": [{"rect": [0, 0, 5, 5]}, {"rect": [3, 3, 9, 9]}]}, "rooms overlap"),
+        ({"walls": [wall(0, 0, 9, 0)], "doors": [{"at": [4, 0], "width_m": 90}]}, "past the end"),
     ],
 )
 def test_near_misses_are_pointed_out(floor, words):
-    (caution,) = plan_cautions(simulation(**floor))
+    sim = simulation(**floor)
+    (caution,) = plan_cautions(sim) + model_cautions(sim)
     assert words in caution

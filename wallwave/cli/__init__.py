@@ -4,6 +4,7 @@ Commands import the library when they run, so that `--help` is instant.
 """
 
 import sys
+import warnings
 
 
 def main() -> None:
@@ -14,6 +15,7 @@ def main() -> None:
 
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    warnings.formatwarning = lambda message, *_, **__: f"note: {printable(str(message))}\n"  # type: ignore[assignment]
     try:
         app(prog_name="wallwave")
     except (InputError, OSError) as error:

@@ -1,10 +1,11 @@
 """Printing. Results go to stdout; progress and messages go to stderr. Names are never markup."""
 
+import os
 import re
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -92,6 +93,15 @@ def progress(label: str) -> Iterator[Callable[[int, int], None]]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def chatter_to_stderr() -> AbstractContextManager[Any]:
-    """While a user's method runs: what it prints must not end up inside the JSON."""
-    return redirect_stdout(sys.stderr)
+@contextmanager
+def chatter_to_stderr() -> Iterator[None]:
+    """What a user's method prints, here or in a worker, must stay out of the JSON."""
+    sys.stdout.flush()
+    stdout = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        os.dup2(stdout, 1)
+        os.close(stdout)

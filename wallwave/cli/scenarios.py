@@ -138,9 +138,8 @@ def explain(
     links = sim.explain(spot, floor, phase=phase)
     ((place_m,), (floor,)) = sim.places(spot, floor)
     if not as_json:
-        console.show(
-            f"{opened.name} at ({spot[0]:g}, {spot[1]:g}), floor {floor}, z = {place_m[2]:g} m"
-        )
+        where = "({:.10g}, {:.10g}), z = {:g} m".format(*place_m)
+        console.show(f"{opened.name} at {where}, floor {floor}")
         console.show_table(link_table(links, opened.receiver.sensitivity_dbm))
     if not sim.building.floors[floor].contains(place_m):
         console.notes(["this spot is not inside the building"])

@@ -50,7 +50,9 @@ def find_ap_columns(table: Table, candidates: Iterable[int]) -> list[int]:
 
 def _is_label(name: str) -> bool:
     words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
-    names_an_ap = "ap" in words or re.search(_MAC, name.casefold())
+    names_an_ap = any(re.fullmatch(r"w?ap\d*", word) for word in words) or re.search(
+        _MAC, name.casefold()
+    )
     return not name or (not names_an_ap and any(map(_LABEL_WORD.fullmatch, words)))
 
 

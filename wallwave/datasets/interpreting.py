@@ -53,6 +53,9 @@ def interpret(table: Table, layout: Layout, options: Options) -> MeasuredScans:
         notes.append(f"{len(aps):,} APs: {list_names(scans.ap_names)}.")
     if unused := [table.names[column] for column in unclaimed if column not in aps]:
         cure = "" if layout.ap_pattern or "rss" in roles else " If some are APs, use --ap-columns."
+        cure += (
+            "" if layout.ap_pattern or "floor" in roles else " If one is the floor, use --floor."
+        )
         notes.append(f"Columns not used: {list_names(unused)}.{cure}")
     return replace(scans, notes=tuple(notes))
 

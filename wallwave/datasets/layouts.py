@@ -64,7 +64,10 @@ ROLE_NAMES = {
     ),
     "x": (*_axis_names("x"), "ecoord", "easting", "east", *LONGITUDE_NAMES),
     "y": (*_axis_names("y"), "ncoord", "northing", "north", *LATITUDE_NAMES),
-    "floor": ("floor", "floor_id", "floor_no", "floor_number", "storey", "story", "level"),
+    "floor": (
+        *("floor", "floor_id", "floor_no", "floor_number", "floor_level", "floor_index"),
+        *("storey", "story", "etage", "étage", "stockwerk", "piso", "planta", "楼层", "level"),
+    ),
     "z": (*_axis_names("z"), "altitude", "elevation", "alt", "height"),
     "building": ("building", "building_id", "building_name"),
     "room": ("room", "room_id", "room_name", "space_id"),

@@ -10,7 +10,24 @@ from simulator.errors import InputError
 
 _STRONGEST_DBM = 30  # One watt.
 _WEAKEST_DBM = -250
-USUAL_MARKERS = (0, 1, 99, 100, 127, 255, 999, 9999, -150, -200, -255, -999, -1000, -9999, -np.inf)
+USUAL_MARKERS = (
+    0,
+    1,
+    -1,
+    99,
+    100,
+    127,
+    255,
+    999,
+    9999,
+    -150,
+    -200,
+    -255,
+    -999,
+    -1000,
+    -9999,
+    -np.inf,
+)
 _ROUND_FLOORS_DBM = (-100, -105, -110, -115)
 _WEAK_DBM = -90
 _TOO_WEAK_DBM = -120
@@ -38,7 +55,10 @@ def blank_markers(
     elif all_heard and not np.isnan(markers).any():
         impossible += suspects  # The stated marker never occurs, and these look just like one.
     else:
-        impossible += [value for value in suspects if value < 0 and value in USUAL_MARKERS]
+        impossible += [value for value in suspects if value < -1 and value in USUAL_MARKERS]
+    if len(heard := np.setdiff1d(values, markers)) > 3 and heard.min() > 10:
+        row, ap = np.argwhere(rss == heard[0])[0]
+        raise error_at("every reading is positive, but dBm are negative; add the minus", row, ap)
     if wrong := [value for value in impossible if value not in markers]:
         row, ap = np.argwhere(np.isin(rss, wrong))[0]
         problem = (
@@ -78,7 +98,7 @@ def _is_marker(
     dominant = piled and count > 2 * counts[others].max(initial=0)
     if not _WEAKEST_DBM <= value <= _STRONGEST_DBM:
         return value in USUAL_MARKERS or dominant
-    if value >= 0:
+    if value >= -1:
         return value in USUAL_MARKERS and (alone or piled)
     if value <= _TOO_WEAK_DBM:
         return value == np.floor(value) and (alone or piled)

@@ -78,8 +78,11 @@ def _number_scans(
         table.refuse_any(labels == "", "it is empty; fill it in on every row", roles["scan"])
         scans = _groups(places, labels)
         # Some apps stamp each reading, not each scan, with a time of its own.
-        if not splits_every_scan(scans) or splits_every_scan(places):
-            return scans, f"position and {shown(table.names[roles['scan']])}"
+        name = table.names[roles["scan"]]
+        is_time = "time" in name.casefold() or "date" in name.casefold()
+        split = splits_every_scan(scans) or (is_time and _are_fragments(scans, aps, places))
+        if not split or splits_every_scan(places):
+            return scans, f"position and {shown(name)}"
     # Without labels, the n-th readings at a place belong together only if none is missing.
     series = pd.Series(places).groupby([places, aps])
     repeats = series.transform("size")
@@ -89,3 +92,13 @@ def _number_scans(
         "belongs to; name a column that numbers the scans with --scan",
     )
     return _groups(places, series.cumcount().to_numpy()), "position and order"
+
+
+def _are_fragments(scans: Ints, aps: NDArray[np.intp], places: Ints) -> bool:
+    """Whether successive scans at a place often share no AP, as when a clock ticks within one."""
+    place_of_scan = places[np.unique(scans, return_index=True)[1]]
+    follows = place_of_scan[1:] == place_of_scan[:-1]
+    heard = scans * (aps.max() + 2) + aps + 1
+    shares_with_next = np.zeros(len(place_of_scan), dtype=bool)
+    shares_with_next[scans[np.isin(heard + aps.max() + 2, heard)]] = True
+    return bool((follows & ~shares_with_next[:-1]).sum() > follows.sum() / 4)

@@ -2,11 +2,12 @@
 
 import hashlib
 import importlib
+import inspect
 import re
 import runpy
 import sys
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -34,6 +35,8 @@ class Contender:
     """None for the optimum, which is computed, not fitted."""
     name: str = ""
     """The built-in method that it is, if any."""
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    """Those that it was named with."""
 
     def fresh(self, ap_positions: Any = None) -> Localizer:
         """A copy to fit. Methods that are to be told where the APs are, are told."""
@@ -44,16 +47,23 @@ class Contender:
 
     def with_parameters(self, parameters: Mapping[str, Any]) -> Self:
         model = clone(self.estimator, safe=False)
-        known = (
-            model.get_params() if hasattr(model, "get_params") else getattr(model, "__dict__", {})
-        )
+        is_estimator = hasattr(model, "set_params")
+        state = model.get_params() if is_estimator else getattr(model, "__dict__", {})
+        arguments = {} if is_estimator else inspect.signature(type(model)).parameters
         for key in parameters:
-            if key not in known:
-                raise InputError(f"{self.label} has no parameter '{key}'; {suggest(key, known)}")
-        if hasattr(model, "set_params"):
+            if key not in state and key not in arguments:
+                cure = suggest(key, [*state, *arguments])
+                raise InputError(f"{self.label} has no parameter '{key}'; {cure}")
+        values = {**state, **self.parameters, **parameters}
+        if is_estimator:
             model.set_params(**parameters)
-        else:
+        elif parameters.keys() <= arguments.keys() <= values.keys():
+            # Built anew, since its constructor may derive things from them.
+            model = type(model)(**{key: values[key] for key in arguments})
+        elif parameters.keys() <= state.keys():
             vars(model).update(parameters)
+        else:
+            raise InputError(f"{self.label} must keep its constructor's arguments as attributes")
         try:
             as_localizer(model).check_params()
         except ValueError as error:
@@ -76,6 +86,20 @@ def contenders(methods: Any, scenario: Scenario | None = None) -> list[Contender
     if not found and scenario is not None:
         found = list(_listed_in(scenario))
     return _with_distinct_labels(found or [_contender(name) for name in DEFAULT_METHODS])
+
+
+def with_methods(scenario: Scenario, entrants: Iterable[Contender]) -> Scenario:
+    """The scenario as a record of a run. It names no code, so users' methods are left out."""
+    listed = [
+        {"name": e.name, **e.parameters}
+        | ({} if e.label == _label(e.name, e.parameters) else {"label": e.label})
+        for e in entrants
+        if e.name and all(isinstance(v, str | int | float | None) for v in e.parameters.values())
+    ]
+    try:
+        return scenario.with_overrides({"methods": listed})
+    except InputError:  # A label that no file could hold.
+        return scenario
 
 
 def _listed_in(scenario: Scenario) -> Iterable[Contender]:
@@ -138,6 +162,8 @@ def _label(name: str, parameters: Mapping[str, Any]) -> str:
 def _built_in(method: Method) -> Contender:
     if method.name == OPTIMUM and not method.parameters:
         return Contender(OPTIMUM, None, OPTIMUM)
+    if "," in method.name:
+        raise InputError(f"'{method.name}': name one method at a time, and repeat --method")
     if method.name not in METHODS:
         raise InputError(
             f"unknown method '{method.name}'; {suggest(method.name, [*METHODS, OPTIMUM])}"
@@ -146,7 +172,8 @@ def _built_in(method: Method) -> Contender:
         estimator = localizer(method.name, **method.parameters)
     except ValueError as error:
         raise InputError(str(error)) from None
-    return Contender(method.label or _label(method.name, method.parameters), estimator, method.name)
+    label = method.label or _label(method.name, method.parameters)
+    return Contender(label, estimator, method.name, method.parameters)
 
 
 def _from_code(target: str, parameters: Mapping[str, Any]) -> Contender:
@@ -164,7 +191,7 @@ def _from_code(target: str, parameters: Mapping[str, Any]) -> Contender:
     except (Exception, SystemExit) as error:  # The user's code may raise anything.
         kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
         raise InputError(f"cannot load the method '{target}': {kind}{error}") from None
-    contender = Contender(_label(attribute, parameters), estimator)
+    contender = Contender(_label(attribute, parameters), estimator, parameters=parameters)
     return contender.with_parameters(parameters) if is_ready and parameters else contender
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from simulator.arrays import Floats
 from simulator.errors import InputError, suggest
 from simulator.scans import Scans
+from simulator.scenario.schema import Scenario
 from simulator.simulation import Simulation
 from wallwave.experiments.methods import OPTIMUM
 from wallwave.experiments.metrics import Judge
@@ -34,6 +35,8 @@ class Result:
     simulation: Simulation | None = None
     optimum: "Optimum | None" = None
     notes: tuple[str, ...] = ()
+    scenario: Scenario | None = None
+    """The simulation's, listing the built-in methods that ran."""
 
     @property
     def survey(self) -> Scans:
@@ -81,9 +84,9 @@ class Result:
         for label, attempt in self.attempts.items():
             row = table[label]
             if attempt.error:
-                row["error"] = attempt.error
+                row |= {"mean_m": np.nan, "error": attempt.error}
                 continue
-            if "mean_m" in table.get(OPTIMUM, {}):
+            if OPTIMUM in self.positions:
                 row["above_optimum_m"] = row["mean_m"] - table[OPTIMUM]["mean_m"]
             if attempt.radius_m is not None:
                 row["radius_coverage"] = float(np.mean(self.errors_m(label) <= attempt.radius_m))

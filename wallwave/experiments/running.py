@@ -3,24 +3,24 @@
 import os
 import time
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from simulator.arrays import Floats, Ints
+from simulator.arrays import Floats
 from simulator.cautions import model_cautions
-from simulator.draws import Draws
 from simulator.errors import InputError
 from simulator.scans import Scans
 from simulator.scenario.schema import Scenario
 from simulator.simulation import Simulation
-from wallwave.experiments.methods import OPTIMUM, Contender, contenders
+from wallwave.experiments.cross_validation import cross_validate, folds_by_place
+from wallwave.experiments.methods import OPTIMUM, contenders, with_methods
 from wallwave.experiments.metrics import Judge
 from wallwave.experiments.optimum import find_optimum
+from wallwave.experiments.plausibility import doubts
 from wallwave.experiments.result import Result
-from wallwave.experiments.scoring import Attempt
+from wallwave.experiments.scoring import Attempt, attempt
 from wallwave.scenario_files import as_simulation
 
 FilePath = str | os.PathLike[str]
@@ -53,9 +53,10 @@ def run(
             error = reference.caveat if reference.fixes_m is None else ""
             attempts[OPTIMUM] = Attempt(fixes_m=reference.fixes_m, predict_s=optimum_s, error=error)
         else:
-            attempts[entrant.label] = _attempt(entrant, survey, test, sim.ap_positions)
+            attempts[entrant.label] = attempt(entrant, survey, test, sim.ap_positions)
     judge = Judge(survey, test, sim.world("test").building)
-    return Result(sim.scenario.name, judge, attempts, sim, reference, tuple(model_cautions(sim)))
+    notes, recorded = tuple(model_cautions(sim)), with_methods(sim.scenario, entrants)
+    return Result(sim.scenario.name, judge, attempts, sim, reference, notes, recorded)
 
 
 def heard_survey(sim: Simulation) -> Scans:
@@ -106,21 +107,19 @@ def evaluate(
         ap_positions = dict(zip(sim.ap_names, sim.ap_positions, strict=True))
     known_m = None if ap_positions is None else _ap_positions_m(ap_positions, survey)
 
+    notes = [*survey.notes, *(held_out.notes if held_out else ()), *doubts(survey, held_out)]
     if held_out is not None:
-        attempts = {e.label: _attempt(e, survey, held_out, known_m) for e in entrants}
-        notes = tuple(dict.fromkeys((*survey.notes, *held_out.notes)))
-        return Result(name, Judge(survey, held_out), attempts, notes=notes)
-    fold = _folds(survey, folds, seed)
-    attempts = {e.label: _cross_validate(e, survey, fold, known_m) for e in entrants}
-    note = (
-        f"Cross-validated in {fold.max() + 1} folds, each position's scans kept together. "
-        "Times are totals; fitted stages are the first fold's."
+        attempts = {e.label: attempt(e, survey, held_out, known_m) for e in entrants}
+    else:
+        fold = folds_by_place(survey, folds, seed)
+        attempts = {e.label: cross_validate(e, survey, fold, known_m) for e in entrants}
+        notes.append(
+            f"Cross-validated in {fold.max() + 1} folds, each position's scans kept together. "
+            "Times are totals; fitted stages are the first fold's."
+        )
+    return Result(
+        name, Judge(survey, held_out or survey), attempts, notes=tuple(dict.fromkeys(notes))
     )
-    return Result(name, Judge(survey, survey), attempts, notes=(*survey.notes, note))
-
-
-def _attempt(entrant: Contender, survey: Scans, test: Scans, ap_positions: Any) -> Attempt:
-    return Attempt.fit(entrant, survey, ap_positions).locate(test).diagnosed(test).with_radius(test)
 
 
 def _ap_positions_m(by_name: Mapping[str, Any], survey: Scans) -> Floats:
@@ -133,35 +132,3 @@ def _ap_positions_m(by_name: Mapping[str, Any], survey: Scans) -> Floats:
     if np.isnan(positions_m).all():
         raise InputError("no AP with a position is in the survey; their names must match")
     return positions_m
-
-
-def _folds(scans: Scans, count: int, seed: int) -> Ints:
-    """Each scan's fold."""
-    places, place = np.unique(scans.positions, axis=0, return_inverse=True)
-    if min(count, len(places)) < 2:
-        raise InputError(
-            "cross-validation needs at least 2 folds and 2 positions; give a test file"
-        )
-    shuffled = np.argsort(Draws(seed).keys("folds", np.arange(len(places))))
-    return shuffled[place] % count
-
-
-def _cross_validate(entrant: Contender, scans: Scans, fold: Ints, ap_positions: Any) -> Attempt:
-    fixes_m, radius_m = np.empty_like(scans.positions), np.empty(len(scans))
-    whole = None
-    for number in range(fold.max() + 1):
-        held = fold == number
-        part = _attempt(entrant, scans.take(~held), scans.take(held), ap_positions)
-        if part.fixes_m is None:
-            return part
-        fixes_m[held] = part.fixes_m
-        radius_m[held] = np.nan if part.radius_m is None else part.radius_m
-        if whole is None:
-            whole = replace(
-                part, fixes_m=fixes_m, radius_m=None if part.radius_m is None else radius_m
-            )
-        else:
-            whole = replace(
-                whole, fit_s=whole.fit_s + part.fit_s, predict_s=whole.predict_s + part.predict_s
-            )
-    return whole or Attempt()

@@ -1,11 +1,15 @@
 """Fitting one method and locating the test scans, whatever the method does wrong."""
 
+import sysconfig
 import time
+import traceback
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
+import localization
 from localization.base import CollapseWarning, Localizer
 from simulator.arrays import Floats
 from simulator.scans import Scans
@@ -62,10 +66,30 @@ class Attempt:
         return replace(self, radius_m=self.model.predict_radius(test.rss))  # type: ignore[union-attr]
 
 
+def attempt(contender: Contender, survey: Scans, test: Scans, ap_positions: Any = None) -> Attempt:
+    """Fit, locate, and ask the method for all else that a report shows."""
+    fitted = Attempt.fit(contender, survey, ap_positions)
+    return fitted.locate(test).diagnosed(test).with_radius(test)
+
+
 def _timed(work: Callable[[], Answer]) -> tuple[Answer | None, float, str]:
     start_s = time.perf_counter()
     try:
         answer, problem = work(), ""
     except (Exception, SystemExit) as error:  # One method's fault must not cost the others' work.
-        answer, problem = None, f"{type(error).__name__}: {error}"
+        answer, problem = None, f"{type(error).__name__}: {error}{_users_line(error)}"
     return answer, time.perf_counter() - start_s, problem
+
+
+def _users_line(error: BaseException) -> str:
+    """Where the user's own code last was, if it was involved."""
+    ours = (
+        Path(__file__).parents[1],
+        Path(localization.__path__[0]),
+        sysconfig.get_path("purelib"),
+        sysconfig.get_path("stdlib"),
+    )
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if not any(Path(frame.filename).is_relative_to(folder) for folder in ours):
+            return f" ({Path(frame.filename).name}, line {frame.lineno})"
+    return ""

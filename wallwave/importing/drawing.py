@@ -70,7 +70,7 @@ def cad_library(name: str) -> ModuleType:
     try:
         return import_module(name)
     except ImportError:
-        raise InputError(f"this plan needs {name}: pip install 'wallwave[cad]'") from None
+        raise InputError(f'this plan needs {name}; in a checkout: pip install ".[cad]"') from None
 
 
 def read_bytes(path: Path) -> bytes:

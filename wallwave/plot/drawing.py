@@ -48,13 +48,18 @@ def ap_number(world: RadioWorld, ap: str | int) -> int:
     raise InputError(f"there is no access point {ap!r}; {suggest(str(ap), names)}")
 
 
+def view_m(points_m: Floats) -> Floats:
+    """The corners of a view that holds the points, widened if it would be a sliver."""
+    low_m, high_m = points_m.min(axis=0), points_m.max(axis=0)
+    size_m = high_m - low_m + (0.05 * (high_m - low_m).max() or 2.0)
+    size_m = np.maximum(size_m, size_m[::-1] * (0.6, 0.25))
+    return (low_m + high_m) / 2 + np.outer((-0.5, 0.5), size_m)
+
+
 def map_axes(ax: Axes, points_m: Floats) -> None:
     """Axes in metres, to scale, that hold the points."""
-    low_m, high_m = points_m.min(axis=0), points_m.max(axis=0)
-    margin_m = 0.025 * (high_m - low_m).max() or 1.0
-    ax.set(xlabel="x (m)", ylabel="y (m)", aspect="equal")
-    ax.set_xlim(low_m[0] - margin_m, high_m[0] + margin_m)
-    ax.set_ylim(low_m[1] - margin_m, high_m[1] + margin_m)
+    x_m, y_m = view_m(points_m).T
+    ax.set(xlabel="x (m)", ylabel="y (m)", aspect="equal", xlim=x_m, ylim=y_m)
     ax.ticklabel_format(useOffset=False, style="plain")
     ax.tick_params(labelsize=8)
     ax.locator_params(steps=[1, 2, 5, 10])

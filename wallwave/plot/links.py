@@ -18,6 +18,7 @@ from wallwave.scenario_files import as_simulation
 _RAY_COLOUR = "#0072B2"
 _OBSTACLE_COLOUR = "#D55E00"
 _MOST_RAYS = 10
+_STACKED_M = 1.0
 _MOST_WALLS_NAMED = 12
 
 
@@ -106,9 +107,13 @@ def link_budget(
         "textcoords": "offset points",
         "zorder": 6,
     }
-    for link in sim.explain(spot_m, phase=phase)[:_MOST_RAYS]:
-        shown[number := drawing.ap_number(world, link.ap)] = True
-        ap_m = world.ap_positions_m[number]
+    for link in sim.explain(spot_m, phase=phase):
+        ap_m = world.ap_positions_m[number := drawing.ap_number(world, link.ap)]
+        # Of APs above one another, only the strongest: their rays and labels would coincide.
+        apart_m = np.linalg.norm(world.ap_positions_m[shown, :2] - ap_m[:2], axis=1)
+        if shown.sum() == _MOST_RAYS or (apart_m < _STACKED_M).any():
+            continue
+        shown[number] = True
         dashes = "-" if world.ap_floor[number] == floor else ":"
         ax.plot(*np.c_[ap_m[:2], spot_m[:2]], color=_RAY_COLOUR, linewidth=0.9, linestyle=dashes)
         total = f"{link.rss_dbm:.0f} dBm"
@@ -130,5 +135,5 @@ def link_budget(
     )
     marks = [Line2D([], [], ls="", marker=m, color=_OBSTACLE_COLOUR, ms=4) for m in keys.values()]
     style.legend(ax, marks, [*keys], loc="upper left", bbox_to_anchor=(1.0, 1.0))
-    style.title(ax, on_floor(f"Links to ({spot_m[0]:g}, {spot_m[1]:g})", sim, floor))
+    style.title(ax, on_floor(f"Links to ({spot_m[0]:.10g}, {spot_m[1]:.10g})", sim, floor))
     return ax

@@ -95,8 +95,15 @@ def render(figure: Figure, file_format: str) -> bytes:
     """A figure as the bytes of a PNG, PDF or SVG file."""
     file = io.BytesIO()
     quick: Look = {"pil_kwargs": {"compress_level": 3}} if file_format == "png" else {}
-    with warnings.catch_warnings():
-        # Without a font for them, such letters show as boxes; a warning per letter is no help.
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with warnings.catch_warnings(record=True) as caught:
         figure.savefig(file, format=file_format, dpi=_DOTS_PER_INCH, **quick)
+    if any("missing from font" in str(warning.message) for warning in caught):
+        _warn_of_boxes()
     return file.getvalue()
+
+
+@cache
+def _warn_of_boxes() -> None:
+    """Once, where Matplotlib would warn of each letter in each figure."""
+    cure = f"install a font that has them, such as {_WIDE_FONTS[0]}"
+    warnings.warn(f"some letters show as boxes in the figures; {cure}", stacklevel=2)

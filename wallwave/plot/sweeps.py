@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _MOST_CELLS_NUMBERED = 100
 _MOST_TICKS = 12
+_MOST_LEGEND_ENTRIES_INSIDE = 6
 
 
 def curves(result: "SweepResult", metric: str = "mean_m", *, ax: Axes | None = None) -> Axes:
@@ -113,7 +114,8 @@ def _draw(ax: Axes, result: "SweepResult", values: dict[str, Floats]) -> None:
         ax.tick_params(axis="x", labelrotation=20 * (sum(len(show_level(v)) for v in levels) > 50))
     elif len(levels) <= _MOST_TICKS and np.diff(at[order]).min(initial=np.inf) > np.ptp(at) / 20:
         ax.set_xticks(at, [show_level(level) for level in levels])
-    style.legend(ax, marks, labels, loc="best")
+    beside: style.Look = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
+    style.legend(ax, marks, labels, **(beside if len(labels) > _MOST_LEGEND_ENTRIES_INSIDE else {}))
 
 
 def _axis_label(key: str) -> str:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from simulator.simulation import Simulation
 from wallwave import plot
+from wallwave.plot.drawing import view_m
 
 Draw = Callable[..., object]
 """Takes `ax=`."""
@@ -28,12 +29,12 @@ def map_figure(draws: Sequence[Draw], points_m: ArrayLike, side_in: float = 0.95
 
     The margins are fixed: a layout engine would draw each figure twice.
     """
-    corners_m = np.reshape(points_m, (-1, 2))
-    size_m = np.ptp(corners_m, axis=0) + 0.05 * np.ptp(corners_m, axis=0).max() + 1e-9
+    corners_m = view_m(np.reshape(points_m, (-1, 2)))
+    size_m = np.ptp(corners_m, axis=0)
     left_in = 0.5 + 0.07 * len(f"{np.abs(corners_m[:, 1]).max():.0f}")
     below_in, above_in = 0.52, 0.36
     map_in = np.array([_WIDTH_IN - left_in - side_in, 0.0])
-    map_in[1] = np.clip(map_in[0] * size_m[1] / size_m[0], 1.6, 5.5)
+    map_in[1] = np.clip(map_in[0] * size_m[1] / size_m[0], 1.6, 6.0)
     panel_in = np.array([_WIDTH_IN, below_in + map_in[1] + above_in])
     columns = min(2, len(draws))
     rows = -(-len(draws) // columns)

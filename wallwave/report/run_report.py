@@ -18,6 +18,7 @@ from wallwave.report.page import Picture, Section, write_page
 from wallwave.report.score_tables import diagnostics_table, score_table
 
 _LONGEST_LISTING = 200_000
+_MOST_MAPS = 20
 
 
 def save_result(
@@ -32,7 +33,7 @@ def save_result(
         if result.simulation is not None:
             sections += [
                 _about_radio(result.simulation),
-                save_scenario(result.simulation.scenario, draft),
+                save_scenario(result.scenario or result.simulation.scenario, draft),
             ]
         write_page(draft, result.name, result.description, sections, formats)
     return final
@@ -42,9 +43,7 @@ def save_scenario(scenario: Scenario, folder: Path) -> Section:
     """Write the resolved scenario, and return the report's section on it."""
     text = scenario.to_yaml()
     (folder / "scenario.yaml").write_text(text, encoding="utf-8")
-    about = (
-        "scenario.yaml, beside this file, has every setting. Running it gives these numbers again."
-    )
+    about = "scenario.yaml, beside this file, has every setting and the seed, but no code."
     paragraphs = [scenario.description, about] if scenario.description else [about]
     return Section("Scenario", paragraphs, listing=text if len(text) < _LONGEST_LISTING else "")
 
@@ -59,7 +58,9 @@ def _about_methods(result: Result) -> Iterator[Section]:
     cdf = partial(chart_figure, partial(plot.cdf, result))
     # With many floors and methods, every floor of every method would bury the page.
     floors = floors_shown(np.unique(result.judge.true_floor).tolist())
-    shown: Sequence[int | None] = floors if len(floors) <= 2 else [None]
+    shown: Sequence[int | None] = (
+        floors if len(floors) * len(result.positions) <= _MOST_MAPS else [None]
+    )
     maps = [
         on_map(
             f"error-{method}",

@@ -32,7 +32,7 @@ _ABOUT = {
         "different. They hurt only once signals change faster than the survey's grid can follow, "
         "or fall below the receiver's sensitivity. Ranging by a formula has no such luck."
     ),
-    EFFORT: "What more or less work buys. The optimum needs no survey, so only APs change it.",
+    EFFORT: "What more or less work buys. The optimum needs no survey, so it gains only from APs.",
 }
 
 

@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -113,7 +113,7 @@ class SweepResult:
     @property
     def remarks(self) -> list[str]:
         """Failures, degenerate stages, and where the optimum is no bound."""
-        remarks = []
+        remarks = list(self._idle_levels())
         for method, rows in self.table.groupby("method", sort=False):
             for column, what in (("error", "failed"), ("caution", "has a caution")):
                 texts = rows.get(column, pd.Series(dtype=str)).replace("", None).dropna()
@@ -163,6 +163,18 @@ class SweepResult:
     @cached_property
     def _optimum_m(self) -> Floats:
         return self.values(OPTIMUM)
+
+    def _idle_levels(self) -> Iterator[str]:
+        """A flat curve may mean that the key did nothing, not that the methods are robust."""
+        errors_m = np.hstack([self.values(method) for method in self.methods])
+        for axis, key in enumerate(self.keys):
+            by_level: dict[str, list[Floats]] = {}
+            for levels, row_m in zip(self.levels, errors_m, strict=True):
+                by_level.setdefault(show_level(levels[axis]), []).append(row_m)
+            for first, second in itertools.pairwise(by_level):
+                if np.array_equal(by_level[first], by_level[second]):
+                    yield f"{key}: {first} and {second} give the very same errors; is it in use?"
+                    break
 
     def _setting(self, cell: int) -> dict[str, Any]:
         """A cell's levels by key. A column of mixed kinds is text, which Parquet can hold."""

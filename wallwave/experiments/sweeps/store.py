@@ -1,14 +1,12 @@
 """Finished trials on disk, so that an interrupted sweep resumes and a changed one does not."""
 
 import hashlib
-import json
 import re
 import sys
 import sysconfig
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import cloudpickle
 
@@ -19,11 +17,12 @@ from wallwave.experiments.methods import Contender
 from wallwave.experiments.sweeps.study import Cell
 from wallwave.experiments.sweeps.trial import Scores
 from wallwave.output import (
-    MANIFEST_NAME,
     RESULTS_FOLDER,
     check_free,
     new_file,
     new_results,
+    read_json,
+    read_manifest,
     stamped,
     to_json,
 )
@@ -39,27 +38,28 @@ class Store:
     fingerprint: str
 
     @classmethod
-    def open(cls, name: str, folder: Path | None, fingerprint: str, force: bool) -> "Store":
+    def open(
+        cls, name: str, folder: Path | None, fingerprint: str, trials: int, force: bool
+    ) -> "Store":
         """Resume `folder`, or without one this very sweep if unfinished; else start anew."""
         unfinished = {"name": name, "complete": False, "fingerprint": fingerprint}
         if folder is None:
             for candidate in sorted(RESULTS_FOLDER.glob("*")):
-                if unfinished.items() <= _manifest(candidate).items():
+                if unfinished.items() <= read_manifest(candidate).items():
                     return cls(candidate, fingerprint)
-        elif _manifest(folder):
+        elif earlier := read_manifest(folder):
             # Earlier results stay whole until the new ones are ready to replace them.
-            check_free(
-                folder,
-                force=force or _manifest(folder).get("fingerprint") == fingerprint,
-                folder=True,
+            extends = (
+                earlier.get("fingerprint") == fingerprint and earlier.get("trials", 0) <= trials
             )
+            check_free(folder, force=force or extends, folder=True)
             return cls(folder, fingerprint)
         with new_results(name, folder, unfinished, force=force) as (_, final):
             return cls(final, fingerprint)
 
     def load(self, trials: int) -> dict[int, list[Scores]]:
         """The finished ones among the first `trials`."""
-        stored = {trial: _read_json(self._path(trial)) for trial in range(trials)}
+        stored = {trial: read_json(self._path(trial)) for trial in range(trials)}
         return {trial: document["cells"] for trial, document in stored.items() if document}
 
     def save(self, trial: int, scores: list[Scores]) -> None:
@@ -68,18 +68,6 @@ class Store:
 
     def _path(self, trial: int) -> Path:
         return self.folder / "trials" / self.fingerprint / f"{trial}.json"
-
-
-def _manifest(folder: Path) -> dict[str, Any]:
-    return _read_json(folder / MANIFEST_NAME)
-
-
-def _read_json(path: Path) -> dict[str, Any]:
-    """Empty for a file that is missing or damaged: its work is simply done again."""
-    try:
-        return dict(json.loads(path.read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return {}
 
 
 def fingerprint(cells: Sequence[Cell], *settings: object) -> str:

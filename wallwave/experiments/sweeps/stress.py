@@ -12,10 +12,11 @@ import pandas as pd
 
 from simulator.arrays import Floats
 from simulator.errors import InputError
+from simulator.scenario.changes import Changes
 from simulator.scenario.fields import MAX_APS, as_tuple
 from simulator.scenario.schema import Scenario
 from simulator.simulation import Simulation
-from wallwave.experiments.methods import OPTIMUM, contenders
+from wallwave.experiments.methods import OPTIMUM, contenders, with_methods
 from wallwave.experiments.sweeps.result import SweepResult
 from wallwave.experiments.sweeps.statistics import doubling_level, interval, verdict
 from wallwave.experiments.sweeps.study import Study, checked_cell
@@ -37,63 +38,32 @@ class Stress:
 
 def standard_suite(scenario: Scenario) -> list[Stress]:
     """Levels of effort are relative to the scenario's own."""
-    phones = as_tuple(scenario.changes.device or scenario.receiver.device)
+    phones = as_tuple(scenario.receiver.device)
     spacing_m, aps = scenario.survey.spacing_m, Simulation(scenario).own_ap_count
 
-    def key(name: str) -> Callable[[Any], dict[str, Any]]:
-        return lambda level: {name: level}
+    def key(name: str, unit: float = 1) -> Callable[[Any], dict[str, Any]]:
+        return lambda level: {name: level * unit} if level or not name.startswith("changes") else {}
 
     def weaker(by_db: float) -> dict[str, Any]:
         shifted = [p.model_copy(update={"offset_db": p.offset_db - by_db}) for p in phones]
         return {"changes.device": shifted} if by_db else {}
 
-    def share_of_aps(change: str) -> Callable[[Any], dict[str, Any]]:
-        return lambda percent: {f"changes.{change}": {"share": percent / 100} if percent else None}
-
-    def ap_count(count: int) -> dict[str, Any]:
-        # The layout has APs of its own, so changes that name the old ones no longer apply.
-        named = [
-            change
-            for change in ("remove_aps", "move_aps", "repower_aps")
-            if any(pick.names for pick in as_tuple(getattr(scenario.changes, change)))
-        ]
-        return {"access_points.count": count} | {f"changes.{change}": None for change in named}
-
     spacings_m = [round(spacing_m * times, 2) for times in (0.75, 1, 1.5, 2.5)]
     counts = sorted({min(max(1, round(aps * times)), MAX_APS) for times in (0.4, 0.7, 1, 1.6)})
+    noise, ageing = key("changes.extra_noise_db"), key("changes.ageing")
+    dead, moved = key("changes.remove_aps.share", 0.01), key("changes.move_aps.share", 0.01)
+    sigma, walls = key("propagation.shadowing.sigma_db"), key("propagation.wall_loss_scale")
     return [
-        Stress(
-            "scan noise", CHANGE, "extra noise (dB)", (0, 2, 4, 6, 9), key("changes.extra_noise_db")
-        ),
+        Stress("scan noise", CHANGE, "extra noise (dB)", (0, 2, 4, 6, 9), noise),
         Stress("device offset", CHANGE, "phone reads lower by (dB)", (0, 3, 6, 10, 15), weaker),
-        Stress("dead APs", CHANGE, "APs dead (%)", (0, 10, 20, 30, 50), share_of_aps("remove_aps")),
-        Stress(
-            "moved APs", CHANGE, "APs moved 5 m (%)", (0, 10, 20, 40, 70), share_of_aps("move_aps")
-        ),
-        Stress(
-            "ageing",
-            CHANGE,
-            "ageing (1 - correlation)",
-            (0, 0.1, 0.25, 0.5, 1),
-            key("changes.ageing"),
-        ),
-        Stress(
-            "shadowing",
-            ENVIRONMENT,
-            "shadowing (dB)",
-            (0, 2, 4, 8),
-            key("propagation.shadowing.sigma_db"),
-        ),
-        Stress(
-            "wall loss",
-            ENVIRONMENT,
-            "wall loss (times)",
-            (0, 0.5, 1, 2),
-            key("propagation.wall_loss_scale"),
-        ),
-        Stress("survey spacing", EFFORT, "survey spacing (m)", spacings_m, key("survey.spacing_m")),
+        Stress("dead APs", CHANGE, "APs dead (%)", (0, 10, 20, 30, 50), dead),
+        Stress("moved APs", CHANGE, "APs moved 5 m (%)", (0, 10, 20, 40, 70), moved),
+        Stress("ageing", CHANGE, "ageing (1 - correlation)", (0, 0.1, 0.25, 0.5, 1), ageing),
+        Stress("shadowing", ENVIRONMENT, "shadowing (dB)", (0, 2, 4, 8), sigma),
+        Stress("wall loss", ENVIRONMENT, "wall loss (times)", (0, 0.5, 1, 2), walls),
+        Stress("survey spacing", EFFORT, "spacing (m)", spacings_m, key("survey.spacing_m")),
         Stress("scans per point", EFFORT, "scans per point", (1, 3, 10, 30), key("survey.scans")),
-        Stress("AP count", EFFORT, "APs, laid out by count", counts, ap_count),
+        Stress("AP count", EFFORT, "APs, laid out by count", counts, key("access_points.count")),
     ]
 
 
@@ -164,6 +134,7 @@ class StressResult:
         return {
             "name": self.scenario.name,
             "seed": self.scenario.seed,
+            "trials": next(iter(self.sweeps.values())).trials,
             "best": self.verdict,
             "ranking": self.ranking.to_dict("records"),
             "groups": self.groups,
@@ -201,8 +172,14 @@ def stress(
     """
     scenario, settings = as_scenario(scenario), Execution(**execution)
     entrants = contenders(methods, scenario)
-    checked_cell((), scenario, {}, entrants, ())
-    studies, groups, skipped = {}, {}, []  # type: ignore[var-annotated]
+    studies: dict[str, Study] = {}
+    groups: dict[str, list[str]] = {}
+    skipped = []
+    if scenario.changes != Changes():  # Each stress must start from the same state of rest.
+        skipped.append("The scenario's own changes are left out: the suite makes its own.")
+    scenario = checked_cell(
+        (), with_methods(scenario, entrants), {"changes": {}}, entrants, ()
+    ).scenario
     for item in standard_suite(scenario):
         if item.name == "survey spacing" and scenario.survey.points is not None:
             skipped.append("survey spacing is left out: the scenario lists its survey points.")

@@ -45,6 +45,14 @@ class Study:
     keys: tuple[str, ...]
     cells: tuple[Cell, ...]
 
+    @property
+    def levels_by_key(self) -> dict[str, list[Any]]:
+        columns = zip(*(cell.levels for cell in self.cells), strict=True)
+        return {
+            key: list({repr(level): level for level in column}.values())
+            for key, column in zip(self.keys, columns, strict=True)
+        }
+
 
 def plan_study(scenario: Scenario, vary: Mapping[str, Any], methods: Any) -> Study:
     """Every combination of the levels of one or two keys."""
@@ -76,6 +84,17 @@ def plan_study(scenario: Scenario, vary: Mapping[str, Any], methods: Any) -> Stu
             here.append(tuned[identity])
         cells.append(checked_cell(combination, scenario, overrides, here, tuple(levels)))
     return Study(tuple(levels), tuple(cells))
+
+
+def own_study(scenario: Scenario, methods: Any = None) -> Study:
+    """The study in a scenario's `sweep` block."""
+    if scenario.sweep is None:
+        return plan_study(scenario, {}, methods)
+    contenders(methods, scenario)  # A mistake there has a line of its own.
+    try:
+        return plan_study(scenario, scenario.sweep.vary, methods)
+    except InputError as error:
+        raise InputError(scenario.remark(("sweep", "vary"), str(error))) from None
 
 
 def checked_cell(
@@ -110,6 +129,9 @@ def _method_parameter(key: str, entrants: list[Contender], add: bool) -> tuple[s
         section = key.partition(".")[0].partition("[")[0]
         if section in Scenario.model_fields.keys() - _NOT_SIMULATED:
             return None
+        for name, field in Scenario.model_fields.items():
+            if key in getattr(field.annotation, "model_fields", ()):
+                raise InputError(f"{key}: not a scenario key; did you mean '{name}.{key}'?")
         cure = suggest(
             method or section, sorted(Scenario.model_fields.keys() - _NOT_SIMULATED | names)
         )

@@ -8,9 +8,10 @@ from typing import Any, Literal
 
 from simulator.errors import InputError
 from simulator.scenario.schema import Scenario
+from wallwave.experiments.methods import with_methods
 from wallwave.experiments.sweeps.result import SweepResult
 from wallwave.experiments.sweeps.store import Store, fingerprint
-from wallwave.experiments.sweeps.study import Study, plan_study
+from wallwave.experiments.sweeps.study import Study, own_study, plan_study
 from wallwave.experiments.sweeps.trial import Scores, Trials
 from wallwave.experiments.sweeps.workers import check_workers, run_trials
 from wallwave.output import check_figure_formats
@@ -59,7 +60,7 @@ class Execution:
         if self.out is not None:
             digest = fingerprint(cells, [s.keys for s in studies], self.optimum, self.diagnostics)
             folder = None if self.out is True else Path(self.out)
-            store = Store.open(f"{scenario.name} {name}", folder, digest, self.force)
+            store = Store.open(f"{scenario.name} {name}", folder, digest, count, self.force)
         done = self._finish(work, count, store)
 
         results, first = [], 0
@@ -99,15 +100,11 @@ def sweep(
     scenario, settings = as_scenario(scenario), Execution(**execution)
     if scenario.sweep and settings.trials is None:
         settings = replace(settings, trials=scenario.sweep.trials)
-    try:
-        study = plan_study(
-            scenario, vary or (scenario.sweep.vary if scenario.sweep else {}), methods
-        )
-    except InputError as error:
-        if vary or not scenario.sweep:
-            raise
-        raise InputError(scenario.remark(("sweep", "vary"), str(error))) from None
+    study = plan_study(scenario, vary, methods) if vary else own_study(scenario, methods)
     (result,), store = settings.run("sweep", scenario, [study])
+    block = {"vary": study.levels_by_key, "trials": result.trials}
+    recorded = with_methods(scenario, study.cells[0].entrants).with_overrides({"sweep": block})
+    result = replace(result, scenario=recorded)
     if store is None:
         return result
     from wallwave.report.sweep_report import save_sweep

@@ -41,7 +41,8 @@ class Trials:
         # BLAS adds in another order on more threads, and the numbers must not depend on that.
         with _thread_pools().limit(limits=1):
             for _, same_survey in itertools.groupby(in_order, lambda cell: cell.survey_key):
-                survey, fitted = None, {}  # type: ignore[var-annotated]
+                survey: Scans | None = None
+                fitted: dict[Contender, Attempt] = {}
                 for _, group in itertools.groupby(same_survey, lambda cell: cell.scans_key):
                     same_scans = list(group)
                     sim = Simulation(same_scans[0].scenario, trial, memo=memo)

@@ -1,0 +1,56 @@
+"""Scoring a survey on itself, without ever testing at a place that was trained on."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from simulator.arrays import Ints
+from simulator.draws import Draws
+from simulator.errors import InputError
+from simulator.scans import Scans
+from wallwave.experiments.methods import Contender
+from wallwave.experiments.scoring import Attempt, attempt
+
+SAME_PLACE_M = 0.1
+"""A tracker gives each scan at one spot slightly different coordinates."""
+
+
+def folds_by_place(scans: Scans, count: int, seed: int) -> Ints:
+    """Each scan's fold."""
+    positions_m, position = np.unique(scans.positions, axis=0, return_inverse=True)
+    tree, place, place_count = KDTree(positions_m), np.full(len(positions_m), -1), 0
+    for row, at_m in enumerate(positions_m):
+        if place[row] < 0:
+            near = np.array(tree.query_ball_point(at_m, SAME_PLACE_M))
+            place[near[place[near] < 0]] = place_count
+            place_count += 1
+    if min(count, place_count) < 2:
+        raise InputError(
+            "cross-validation needs at least 2 folds and 2 positions; give a test file"
+        )
+    shuffled = np.argsort(Draws(seed).keys("folds", np.arange(place_count)))
+    return shuffled[place[position]] % count
+
+
+def cross_validate(entrant: Contender, scans: Scans, fold: Ints, ap_positions: Any) -> Attempt:
+    """Every scan's fix from the other folds. The fitted model is the first fold's."""
+    fixes_m, radius_m = np.empty_like(scans.positions), np.empty(len(scans))
+    whole = None
+    for number in range(fold.max() + 1):
+        held = fold == number
+        part = attempt(entrant, scans.take(~held), scans.take(held), ap_positions)
+        if part.fixes_m is None:
+            return part
+        fixes_m[held] = part.fixes_m
+        radius_m[held] = np.nan if part.radius_m is None else part.radius_m
+        if whole is None:
+            whole = replace(
+                part, fixes_m=fixes_m, radius_m=None if part.radius_m is None else radius_m
+            )
+        else:
+            whole = replace(
+                whole, fit_s=whole.fit_s + part.fit_s, predict_s=whole.predict_s + part.predict_s
+            )
+    return whole or Attempt()
