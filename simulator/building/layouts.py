@@ -15,7 +15,7 @@ from simulator.scenario.radio import AccessPoint, Layout, Neighbours, Radio
 
 _PERIMETER_INSET_M = 1.0
 _NARROW_ASPECT = 6
-_LLOYD_ROUNDS = 12
+_LLOYD_ROUNDS = 25
 
 
 def lay_out(layout: Layout, building: Building, draws: Draws) -> tuple[AccessPoint, ...]:
@@ -70,9 +70,7 @@ def _on_floor(layout: str, plan: FloorPlan, keys: Keys) -> Floats:
         if len(cells) < len(keys):
             problem = "the floor has no corridor; use layout: grid, or mark a room corridor: true"
             raise KeyedError(("access_points", "layout"), problem)
-        shares = (
-            _rows(cells, len(keys)) if layout == "grid" else _relaxed(_halves(cells, len(keys)))
-        )
+        shares = (_rows if layout == "grid" else _clusters)(cells, len(keys))
         xy = np.array([_middle(share, area) for share in shares]).round(1)
     stepped = plan.step_off_walls(xy)
     return np.where(np.isnan(stepped), xy, stepped)
@@ -106,27 +104,24 @@ def _rows(cells: Floats, count: int) -> list[Floats]:
     return [share for strip, length in strips for share in _split(strip, 1 - short, [1] * length)]
 
 
-def _halves(cells: Floats, count: int) -> list[Floats]:
-    """Equal shares by halving the longer way, which follows corridors that bend or branch."""
-    if count == 1:
-        return [cells]
-    counts = [count // 2, count - count // 2]
-    halves = zip(_split(cells, int(np.ptp(cells, axis=0).argmax()), counts), counts, strict=True)
-    return [share for half, half_count in halves for share in _halves(half, half_count)]
+def _clusters(cells: Floats, count: int) -> list[Floats]:
+    """Compact shares that follow corridors as they bend or branch.
 
-
-def _relaxed(shares: list[Floats]) -> list[Floats]:
-    """Lloyd's algorithm: two shares that lie side by side in one corridor slide apart."""
+    Lloyd's algorithm, from the farthest cells. Equal cuts would put pairs of APs side by side.
+    """
     from scipy.spatial import KDTree  # Slow to import.
 
-    cells = np.concatenate(shares)
+    middles, apart_m2 = [], np.full(len(cells), np.inf)
+    for _ in range(count):
+        middles.append(cells[apart_m2.argmax()])
+        apart_m2 = np.minimum(apart_m2, ((cells - middles[-1]) ** 2).sum(axis=1))
     for _ in range(_LLOYD_ROUNDS):
-        nearest = KDTree([share.mean(axis=0) for share in shares]).query(cells)[1]
-        sizes = np.bincount(nearest, minlength=len(shares))
-        if not sizes.all():
-            break
-        shares = np.split(cells[np.argsort(nearest, kind="stable")], sizes.cumsum()[:-1])
-    return shares
+        nearest = KDTree(middles).query(cells)[1]
+        sizes = np.bincount(nearest, minlength=count)
+        if sizes.all():
+            shares = np.split(cells[np.argsort(nearest, kind="stable")], sizes.cumsum()[:-1])
+            middles = [share.mean(axis=0) for share in shares]
+    return sorted(shares, key=lambda share: share.mean(axis=0).round().tolist())
 
 
 def _middle(cells: Floats, area: shapely.Geometry) -> Floats:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import shapely
 from scipy import stats
+from scipy.spatial.distance import pdist
 
 import wallwave as ww
 from simulator.cautions import model_cautions, plan_cautions
@@ -115,11 +116,16 @@ def test_layouts():
     grid_m = [(x, y) for y in (5, 15) for x in (5, 15, 25, 35)]
     np.testing.assert_allclose(places_m("grid", 8), grid_m, atol=0.4)
     np.testing.assert_allclose(
-        places_m("corridor", 4), [(5, 10), (15, 10), (25, 10), (35, 10)], atol=0.2
+        places_m("corridor", 4), [(5, 10), (15, 10), (25, 10), (35, 10)], atol=0.5
     )
     edge = shapely.box(0, 0, 40, 20).boundary
     assert shapely.dwithin(edge, shapely.points(places_m("perimeter", 9)), 1.3).all()
     np.testing.assert_array_equal(places_m("random", 9)[:4], places_m("random", 4))
+
+
+def test_aps_along_branching_corridors_do_not_pair_up():
+    sim = generated("office", aps={"count": 36, "layout": "corridor"}, width_m=120, depth_m=57)
+    assert pdist(sim.ap_positions).min() > 5
 
 
 def test_aps_are_shared_between_floors_and_neighbours_stand_outside():

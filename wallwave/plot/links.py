@@ -17,7 +17,7 @@ from wallwave.scenario_files import as_simulation
 
 _RAY_COLOUR = "#0072B2"
 _OBSTACLE_COLOUR = "#D55E00"
-_MOST_RAYS = 10
+_MOST_RAYS = 6
 _STACKED_M = 1.0
 _MOST_WALLS_NAMED = 12
 
@@ -93,7 +93,7 @@ def link_budget(
     phase: Phase = "survey",
     ax: Axes | None = None,
 ) -> Axes:
-    """The rays from the ten strongest APs to one spot, with the loss of each wall and floor."""
+    """The rays from the six strongest APs to one spot, with the loss of each wall and floor."""
     ax, sim = style.axes(ax), as_simulation(sim)
     world = sim.world(phase)
     ((spot_m,), (floor,)) = sim.places(at, floor)

@@ -137,7 +137,7 @@ def posterior(
         cells, array=relative, cmap="Blues", norm=LogNorm(5e-4, 1), zorder=0.5, antialiaseds=False
     )
     ax.add_collection(cloud, autolim=False)
-    style.colour_bar(ax, cloud, "probability, relative to the peak")
+    style.colour_bar(ax, cloud, "relative probability")
     fix_m = model.predict(result.test.rss[[scan]])[0, :2]
     radius_m = model.predict_radius(result.test.rss[[scan]])[0]
     colour = style.method_styles(result.positions)[method]["color"]

@@ -59,12 +59,13 @@ def heat_map(
         for name in {method, *result.methods}
     }
     grid = means[method].reshape(len(ticks[0]), len(ticks[1])).T
-    highest = np.fmax.reduce(np.concatenate([*means.values()]), initial=1e-9)
-    image = ax.imshow(grid, "magma_r", vmin=0, vmax=highest, origin="lower", aspect="auto")
+    everywhere = np.concatenate([*means.values()])
+    lowest, highest = np.fmin.reduce(everywhere), np.fmax.reduce(everywhere)
+    image = ax.imshow(grid, "magma_r", vmin=lowest, vmax=highest, origin="lower", aspect="auto")
     for (row, column), mean in np.ndenumerate(grid) if grid.size <= _MOST_CELLS_NUMBERED else ():
         text, ink = (
             "failed" if np.isnan(mean) else f"{mean:.2f}",
-            "w" if mean > highest / 2 else "k",
+            "w" if mean > (lowest + highest) / 2 else "k",
         )
         ax.text(column, row, text, ha="center", va="center", fontsize=8, color=ink)
     for axis, key, labels in zip((ax.xaxis, ax.yaxis), result.keys, ticks, strict=True):
