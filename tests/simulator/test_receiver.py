@@ -23,7 +23,7 @@ def test_an_ideal_receiver_reads_the_mean():
 
 def test_noise_is_gaussian_and_fresh():
     noise_db = errors_db(noise_db=3)
-    assert stats.kstest(noise_db.ravel(), "norm", (0, 3)).pvalue > 0.001
+    assert stats.kstest(noise_db.ravel() / 3, "norm").pvalue > 0.001
     np.testing.assert_allclose(np.corrcoef(noise_db.T), np.eye(20), atol=0.1)
     assert abs(np.corrcoef(noise_db[:-1].ravel(), noise_db[1:].ravel())[0, 1]) < 0.02
 
