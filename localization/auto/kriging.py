@@ -15,7 +15,7 @@ from localization.base import Floats
 Patch = tuple[Floats, Floats, Floats]
 """Some neighbouring RPs: their positions, their values, and how many scans each value averages."""
 
-_LOCAL_SHARE = 0.8
+_LOCAL_SHARE = 0.55
 """How much of a prediction's variance is judged from the values around it."""
 _SPREAD_TO_VARIANCE = 0.4
 _SHORTEST_LENGTH_M = 1.5

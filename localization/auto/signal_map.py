@@ -16,19 +16,23 @@ _CHANCE_RANGE = (0.012, 0.92)
 """No AP is certain to be heard or missed: it may have died or moved since the survey."""
 _KEENNESS = np.array([-1.5, 0, 1.5], np.float32)
 """Phones hear more or fewer APs than the survey's did: shifts of every AP's log odds."""
-_HEARING_WEIGHT = 0.85
+_HEARING_WEIGHT = 0.8
 """Whether an AP is heard drifts more than how strong it is."""
+_STRAY_DISCOUNT = 0.25
+"""Hearing an AP where the survey seldom did says less than missing one that it usually heard."""
+_OFFSET_MARGIN = 2.0
+"""Widens the variance of the survey's offsets, for a phone that only resembles the survey's."""
 _OTHER_PHONE_DB = 6.0
 _OTHER_PHONE_ODDS = 0.2
 """That a scan comes from a phone with an offset of that SD, not from one like the survey's."""
-_PATCHY_VARIANCE = 0.8
+_PATCHY_VARIANCE = 1.1
 """The extra variance of a signal where it is seldom heard, as a share."""
 _TAIL = np.float32(1 / 3.5**2)
 """Beyond 3.5 SDs, the cost of a residual grows linearly ..."""
 _WORST_MISFIT = np.float32(16)
 """... and near 5 SDs it stops: that AP has moved, and says nothing more."""
 _NOISE_DOF = 20.0
-_UNTEMPERED_APS = 6.0
+_UNTEMPERED_APS = 8.0
 _LEAST_OVERLAP = 0.5
 """A block is skipped if it knows under this share of the APs that the best block knows."""
 
@@ -41,7 +45,7 @@ class SignalMap:
     def __init__(self, fields: Fields, dependence: Dependence) -> None:
         self._signal_weights = dependence.signal_weights.astype(np.float32)
         self._hearing_weights = _HEARING_WEIGHT * dependence.hearing_weights.astype(np.float32)
-        self._offsets_db2 = np.float32(dependence.offset_db2) + np.array(
+        self._offsets_db2 = np.float32(_OFFSET_MARGIN * dependence.offset_db2) + np.array(
             [0.01, _OTHER_PHONE_DB**2], np.float32
         )
         n_blocks, n_aps = len(fields.aps_of_block), len(self._signal_weights)
@@ -66,9 +70,11 @@ class SignalMap:
     ) -> Singles:
         """Write rows. Returns the log likelihood of a miss, by (keenness, AP, cell)."""
         precision = 1 / (variance_db2 * (1 + _PATCHY_VARIANCE * (1 - chance)))
-        log_odds = logit(np.interp(chance, (0, 1), _CHANCE_RANGE)).astype(np.float32)
+        chance = np.interp(chance, (0, 1), _CHANCE_RANGE)
+        log_odds = logit(chance).astype(np.float32)
         hearing, signal = self._hearing_weights[aps, None], self._signal_weights[aps, None]
-        gain = hearing * log_odds + signal * np.log(precision) / 2
+        gain = hearing * (log_odds - _STRAY_DISCOUNT * np.log(chance))
+        gain += signal * np.log(precision) / 2
         self._table[row : row + len(aps)] = np.stack([mean_dbm, precision, gain], axis=1)
         return -hearing * np.log1p(np.exp(log_odds + _KEENNESS[:, None, None]))
 
