@@ -5,7 +5,7 @@ import tempfile
 import numpy as np
 
 import wallwave as ww
-from benchmarks.harness import at_most, ratio, run_python
+from benchmarks.harness import Row, at_most, best_time_s, ratio, run_python
 
 LEVELS_DB = [0, 2, 4, 6, 8, 10]
 TRIALS = 20
@@ -35,7 +35,16 @@ def swept(key, methods):
     return np.array([result.values(method) for method in methods])
 
 
+def starting_the_workers():
+    """What the first sweep of a process pays on top of the figures below."""
+    arguments = "receiver.noise_db", METHODS["with knn"]
+    ww.run("office", arguments[1], optimum=False)
+    first_s, later_s = (best_time_s(lambda: swept(*arguments), 1)[0] for _ in range(2))
+    return Row("starting the workers, once", f"{first_s - later_s:.1f} s")
+
+
 def run():
+    yield starting_the_workers()
     for key in ("receiver.noise_db", "changes.extra_noise_db"):
         for name, methods in METHODS.items():
             yield ratio(

@@ -10,6 +10,7 @@ import numpy as np
 
 from simulator.arrays import Floats, Ints
 from simulator.draws import Draws, Keys, combine, normal, uniform
+from simulator.memo import Memo
 from simulator.sampling import Spots
 from simulator.scenario.fields import as_tuple
 from simulator.scenario.measuring import Device, Receiver
@@ -27,6 +28,7 @@ class Scanner:
     phase: str
     ap_keys: Keys
     ap_xy_m: Floats
+    memo: Memo
 
     @property
     def devices(self) -> tuple[Device, ...]:
@@ -88,7 +90,12 @@ class Scanner:
 
     def _noise_db(self, spots: Spots, scans: int) -> Floats:
         """Gaussian, and first-order autoregressive from scan to scan."""
-        noise = normal(self._reading_keys("noise", spots, scans))
+        drawn_for = self.draws, self.ap_keys.tobytes(), spots, scans
+        noise = self.memo.recall(
+            f"{self.phase} noise",
+            lambda *_: normal(self._reading_keys("noise", spots, scans)),
+            *drawn_for,
+        ).copy()
         kept = self.settings.noise_correlation
         for scan in range(1, scans if kept else 0):
             noise[:, scan] = kept * noise[:, scan - 1] + math.sqrt(1 - kept**2) * noise[:, scan]

@@ -32,6 +32,9 @@ class Spots:
         return len(self.keys)
 
     def take(self, rows: slice | Mask) -> Self:
+        """All the rows give this very object, which a `Memo` can recognise."""
+        if isinstance(rows, slice) and rows.indices(len(self)) == (0, len(self), 1):
+            return self
         return type(self)(self.xy_m[rows], self.floor[rows], self.keys[rows], self.label_xy_m[rows])
 
 

@@ -107,7 +107,9 @@ class Simulation:
         world, receiver = self.world(phase), self.scenario.receiver
         if phase == "test":
             receiver = changed_receiver(receiver, self.scenario.changes)
-        return Scanner(receiver, self._draws, phase, world.ap_keys, world.ap_positions_m[:, :2])
+        return Scanner(
+            receiver, self._draws, phase, world.ap_keys, world.ap_positions_m[:, :2], self.memo
+        )
 
     def mean_rss(
         self, points: ArrayLike, floor: ArrayLike = 0, *, phase: Phase = "survey"
@@ -217,7 +219,7 @@ class Simulation:
 
     def _spots(self, phase: Phase, first: int, stop: int) -> Spots:
         if (spots := self._fixed_spots(phase)) is not None:
-            return spots if stop - first == len(spots) else spots.take(slice(first, stop))
+            return spots.take(slice(first, stop))
         with self.scenario.locating():
             building = self.world("test").building
             return self.memo.recall("random", random_spots, building, self._draws, first, stop)

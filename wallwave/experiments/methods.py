@@ -1,5 +1,6 @@
 """Turning the ways that users name a method into labelled estimators."""
 
+import copy
 import hashlib
 import importlib
 import inspect
@@ -40,7 +41,7 @@ class Contender:
 
     def fresh(self, ap_positions: Any = None) -> Localizer:
         """A copy to fit. Methods that are to be told where the APs are, are told."""
-        model = clone(self.estimator, safe=False)
+        model = copy.copy(self.estimator) if self.name else clone(self.estimator, safe=False)
         if ap_positions is not None and getattr(model, "ap_positions", False) is None:
             model.ap_positions = ap_positions
         return as_localizer(model)

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
+import numpy as np
+
 import localization
 from localization.base import CollapseWarning, Localizer
 from simulator.arrays import Floats
@@ -36,8 +38,8 @@ class Attempt:
 
     @classmethod
     def fit(cls, contender: Contender, survey: Scans, ap_positions: Any = None) -> Self:
-        if (blind := survey.blind).any():  # So that every method is scored by one rule.
-            survey = survey.take(~blind)
+        if np.isnan(survey.rss).any() and survey.blind.any():  # One rule for every method.
+            survey = survey.take(~survey.blind)
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", CollapseWarning)
             model, fit_s, error = _timed(
