@@ -6,7 +6,7 @@ from pathlib import Path
 import wallwave as ww
 from benchmarks.harness import Row, at_most, run_python
 
-BUILDING = {"kind": "office", "width_m": 220, "depth_m": 100, "floors": 10}
+BUILDING = {"kind": "office", "width_m": 225, "depth_m": 100, "floors": 10}
 
 
 def simulate(folder, name, overrides):

@@ -117,6 +117,7 @@ def _sweep(
             for g in range(group_count):
                 sorted_sums[g, i] = 0.0
         x, y, z = origins_m[ap, 0], origins_m[ap, 1], origins_m[ap, 2]
+        table = weights[carrier[ap]]
         for wall in range(len(walls_m)):
             ax, ay = walls_m[wall, 0] - x, walls_m[wall, 1] - y
             bx, by = walls_m[wall, 2] - x, walls_m[wall, 3] - y
@@ -134,11 +135,13 @@ def _sweep(
                 if begin < end:
                     _shade(
                         (ax, ay, bx, by, low, high),
-                        weights[carrier[ap], material[wall]],
+                        table,
+                        material[wall],
                         rays,
                         np.uint64(begin),
                         np.uint64(end),
-                        sorted_sums[group[wall]],
+                        sorted_sums,
+                        group[wall],
                         nearest_end,
                     )
         for i in range(count):
@@ -201,11 +204,13 @@ def _sort_by_bearing(
 @numba.njit(nogil=True, error_model="numpy")
 def _shade(
     wall: tuple[float, float, float, float, float, float],
-    weight: Floats,
+    table: Floats,
+    row: int,
     rays: Floats,
     begin: np.uint64,
     end: np.uint64,
     sums: Floats,
+    group: int,
     nearest_end: Floats,
 ) -> None:
     """Add one wall's weight to the rays `begin` to `end` that cross it. Unsigned, to vectorise."""
@@ -213,9 +218,9 @@ def _shade(
     length = np.sqrt((bx - ax) ** 2 + (by - ay) ** 2)
     # Cross products: `reach` is to a ray's `advance` as the wall's distance is to the place's.
     reach = ax * by - ay * bx
-    last = len(weight) - 1
-    head_on = weight[last]
-    by_angle = weight[0] != head_on
+    last = table.shape[1] - 1
+    head_on = table[row, last]
+    by_angle = table[row, 0] != head_on
     for i in range(begin, end):
         x, y, z, sidestep = rays[0, i], rays[1, i], rays[2, i], rays[3, i]
         left_of_a, left_of_b = x * ay - y * ax, x * by - y * bx
@@ -226,8 +231,10 @@ def _shade(
         nearest_end[i] = min(nearest_end[i], min(abs(left_of_a), abs(left_of_b)))
         crosses = behind & between & at_height
         if not by_angle:
-            sums[i] += head_on if crosses else 0.0
+            sums[group, i] += head_on if crosses else 0.0
         elif crosses:
             position = min(advance / (length * np.sqrt(x * x + y * y + z * z)), 1.0) * last
             step = min(int(position), last - 1)
-            sums[i] += weight[step] + (position - step) * (weight[step + 1] - weight[step])
+            sums[group, i] += table[row, step] + (position - step) * (
+                table[row, step + 1] - table[row, step]
+            )
