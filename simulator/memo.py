@@ -14,7 +14,9 @@ class Memo:
 
     def recall(self, kind: str, compute: Callable[..., Value], *arguments: Any) -> Value:
         """`compute(*arguments)`, unless the last call of this kind had equal arguments."""
-        last = self._last.get(kind)
+        last = self._last.pop(kind, None)
         if last is None or last[0] != arguments:
-            last = self._last[kind] = arguments, compute(*arguments)
+            del last  # Before the next is made: it may be large.
+            last = arguments, compute(*arguments)
+        self._last[kind] = last
         return last[1]

@@ -33,9 +33,12 @@ Phase = Literal["survey", "test"]
 
 MAX_READINGS_IN_MEMORY = 500_000_000
 MAX_READINGS_STREAMED = 50_000_000_000
-_CHUNK_READINGS = 12_000_000
-_CHUNK_SCANS = 100_000
+# Means are found for large batches of points, which spreads the cost of each wall. Scans come in
+# smaller chunks, and are made in blocks that stay in the processor's cache.
+_BATCH_LINKS = 10_000_000
+_CHUNK_READINGS = 2_000_000
 _BLOCK_READINGS = 100_000
+_MOST_ROWS = 100_000
 
 
 class Simulation:
@@ -163,7 +166,10 @@ class Simulation:
     ) -> Scans:
         """`scans` scans at each of some (n, 2) points of your own."""
         places_m, floors = self.places(np.atleast_2d(points)[:, :2], floor)
-        return self._measure(numbered_spots(places_m[:, :2], floors), scans, phase, noise_free=True)
+        spots = numbered_spots(places_m[:, :2], floors)
+        if not len(spots) or scans < 1:
+            raise InputError("give at least one point and one scan")
+        return join_scans(self._measure(spots, scans, phase, noise_free=True), len(spots) * scans)
 
     def survey_points(self, floor: int = 0) -> Floats:
         """(n, 2): the reference points on a floor."""
@@ -177,13 +183,10 @@ class Simulation:
         """The same scans as `survey()` or `test()`, in chunks of bounded size."""
         self.check_size(phase, MAX_READINGS_STREAMED)
         scans = getattr(self.scenario, phase).scans
-        step = max(1, min(_CHUNK_READINGS // len(self.ap_names), _CHUNK_SCANS) // scans)
-        count = self._spot_count(phase)
+        count, step = self._spot_count(phase), self._rows_within(_BATCH_LINKS)
+        batches = (self._spots(phase, n, min(n + step, count)) for n in range(0, count, step))
         return (
-            self._measure(
-                self._spots(phase, first, min(first + step, count)), scans, phase, noise_free
-            )
-            for first in range(0, count, step)
+            chunk for spots in batches for chunk in self._measure(spots, scans, phase, noise_free)
         )
 
     def check_size(self, phase: Phase, limit: int = MAX_READINGS_IN_MEMORY) -> None:
@@ -228,24 +231,17 @@ class Simulation:
         self.check_size(phase)
         return join_scans(self.stream(phase, noise_free=noise_free), self.scan_count(phase))
 
-    def _measure(self, spots: Spots, scans: int, phase: Phase, noise_free: bool) -> Scans:
+    def _rows_within(self, readings: int) -> int:
+        return max(1, min(readings // len(self.ap_names), _MOST_ROWS))
+
+    def _measure(self, spots: Spots, scans: int, phase: Phase, noise_free: bool) -> Iterator[Scans]:
         with self.scenario.locating():
             world, height_m = self.world(phase), self.scenario.receiver.height_m
             mean_dbm, room = self.memo.recall(f"at {phase} spots", _look_up, world, spots, height_m)
         scanner = self.scanner(phase)
-        rss_dbm = np.empty((len(spots), scans, len(self.ap_names)))
-        step = max(1, _BLOCK_READINGS // rss_dbm[0].size)
-
-        def scan_block(first: int) -> None:
-            rows = slice(first, first + step)
-            rss_dbm[rows] = scanner.scan(mean_dbm[rows], spots.take(rows), scans)
-
-        run_blocks(scan_block, range(0, len(spots), step), threaded=True)
-        devices = [
-            device.name or f"{phase} phone {n}" for n, device in enumerate(scanner.devices, 1)
-        ]
+        devices = [d.name or f"{phase} phone {n}" for n, d in enumerate(scanner.devices, 1)]
         positions_m, _ = self.places(spots.label_xy_m, spots.floor)
-        per_spot = Scans(
+        labels = Scans(
             rss=np.empty((len(spots), 0)),
             positions=positions_m[:, : 3 if len(self.building.floors) > 1 else 2],
             ap_names=self.ap_names,
@@ -254,8 +250,25 @@ class Simulation:
             device=np.array(devices, dtype=object)[scanner.device_at(spots)],
             mean_rss=mean_dbm if noise_free else None,
         )
-        per_scan = per_spot.take(np.repeat(np.arange(len(spots)), scans))
-        return replace(per_scan, rss=rss_dbm.reshape(-1, len(self.ap_names)))
+        step = max(1, self._rows_within(_CHUNK_READINGS) // scans)
+        for first in range(0, len(spots), step):
+            rows = slice(first, first + step)
+            rss_dbm = _scan_in_blocks(scanner, mean_dbm[rows], spots.take(rows), scans)
+            per_scan = labels.take(np.repeat(np.arange(len(spots))[rows], scans))
+            yield replace(per_scan, rss=rss_dbm)
+
+
+def _scan_in_blocks(scanner: Scanner, mean_dbm: Floats, spots: Spots, scans: int) -> Floats:
+    """(spots x scans, APs)"""
+    rss_dbm = np.empty((len(spots), scans, mean_dbm.shape[1]))
+    step = max(1, _BLOCK_READINGS // rss_dbm[0].size)
+
+    def scan_block(first: int) -> None:
+        rows = slice(first, first + step)
+        rss_dbm[rows] = scanner.scan(mean_dbm[rows], spots.take(rows), scans)
+
+    run_blocks(scan_block, range(0, len(spots), step), threaded=True)
+    return rss_dbm.reshape(-1, mean_dbm.shape[1])
 
 
 def _look_up(

@@ -140,6 +140,7 @@ def test_the_survey_and_the_test_have_their_own_noise():
 def test_chunk_size_never_matters(phase, monkeypatch):
     overrides = {"receiver.noise_correlation": 0.5, "receiver.fading": "rayleigh"}
     whole = getattr(bundled("mall", overrides), phase)(noise_free=True)
+    monkeypatch.setattr(simulation_module, "_BATCH_LINKS", 9000)
     monkeypatch.setattr(simulation_module, "_CHUNK_READINGS", 7000)
     monkeypatch.setattr(simulation_module, "_BLOCK_READINGS", 900)
     chunked = getattr(bundled("mall", overrides), phase)(noise_free=True)
