@@ -36,7 +36,7 @@ def _queries(name):
     model = ww.localizer(name).fit(rss, positions)
     one_s, _ = best_time_s(lambda: model.predict(scans[:1]), 100)
     tenth_s, _ = best_time_s(lambda: model.predict(scans[:100_000]), 2)
-    million_s, _ = best_time_s(lambda: model.predict(scans), 2)
+    million_s, _ = best_time_s(lambda: model.predict(scans), 1 if tenth_s > 1 else 2)
     yield Row(f"{name}, one fix and a million", f"{one_s * 1e6:.0f} µs, {million_s:.2f} s")
     yield at_most(f"{name}, time for 10x the fixes", million_s / tenth_s, 12, "x")
 
