@@ -30,12 +30,9 @@ def calibrate(
     **read_options: Any,
 ) -> None:
     """Fit a scenario to measured scans, and write a new one."""
-    from wallwave.output import check_figure_formats, check_not_input
     from wallwave.scenario_files import find_scenario, is_scenario_path
 
-    check_not_input(out, [find_scenario(scenario), scans])
-    check_figure_formats(formats or ())
-    options.check_scenario_destination(out, force)
+    options.check_scenario_destination(out, force, formats, [find_scenario(scenario), scans])
     opened = options.open_scenario(scenario, sets, seed)
     from wallwave.experiments.calibration import calibrating
     from wallwave.report.calibration_report import held_out_tables, parameter_table

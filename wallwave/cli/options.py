@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -69,11 +70,15 @@ def metres(text: str, option: str, form: str) -> list[float]:
     return numbers
 
 
-def check_scenario_destination(out: Path | None, force: bool) -> None:
-    """Refuse a taken `ScenarioOut` before the work."""
-    from wallwave.output import check_free
+def check_scenario_destination(
+    out: Path | None, force: bool, formats: list[str] | None = None, inputs: Sequence[Path] = ()
+) -> None:
+    """Refuse a `ScenarioOut` that is an input or is taken, or a figure format, before the work."""
+    from wallwave.output import check_figure_formats, check_free, check_not_input
     from wallwave.scenario_files import is_scenario_path
 
+    check_not_input(out, inputs)
+    check_figure_formats(formats or ())
     if out is not None:
         check_free(out, force=force, folder=not is_scenario_path(out))
 

@@ -45,12 +45,9 @@ def place(
     as_json: options.Json = False,
 ) -> None:
     """Choose where to mount the access points, and how many."""
-    from wallwave.output import check_figure_formats, check_not_input
     from wallwave.scenario_files import find_scenario, is_scenario_path
 
-    check_not_input(out, [find_scenario(scenario)])
-    check_figure_formats(formats or ())
-    options.check_scenario_destination(out, force)
+    options.check_scenario_destination(out, force, formats, [find_scenario(scenario)])
     opened = options.open_scenario(scenario, sets, seed)
     from wallwave.experiments.placement import placing
     from wallwave.report.placement_report import layout_table, position_table

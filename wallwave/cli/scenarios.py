@@ -1,7 +1,7 @@
 """Commands about a scenario itself: `new`, `list`, `check`, `explain`, `simulate` and `schema`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
@@ -10,6 +10,8 @@ from wallwave.cli import console, options
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from wallwave.scenario_files import Scenario
 
 PictureOut = Annotated[
     Path | None,
@@ -83,7 +85,7 @@ def check(
     """Validate a scenario, point out near misses and draw its plan."""
     opened = options.open_scenario(scenario, sets, seed)
     from wallwave.checking import check_scenario
-    from wallwave.output import check_free, new_file
+    from wallwave.output import check_free
     from wallwave.report.figures import plan_figure
 
     sim, facts = check_scenario(opened)
@@ -91,8 +93,7 @@ def check(
         check_free(write, force=force)
     picture = _save_picture(plan_figure(sim, floor or ()), f"{opened.name} plan", out, force)
     if write is not None:
-        with new_file(write, force=force) as draft:
-            draft.write_text(sim.plain_scenario().to_yaml(defaults=False), encoding="utf-8")
+        cast("Scenario", sim.plain_scenario()).save(write, force=force)
         console.say(f"Plain scenario: {write}")
     if as_json:
         console.show_json(facts | {"picture": str(picture)})

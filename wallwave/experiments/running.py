@@ -124,11 +124,12 @@ def evaluate(
 
 def _ap_positions_m(by_name: Mapping[str, Any], survey: Scans) -> Floats:
     """(APs, 3) in the survey's order: NaN for an AP that is not listed."""
-    from wallwave.datasets.access_points import ap_key
+    from wallwave.datasets.alignment import match_aps
 
     height_m = np.median(survey.positions[:, 2]) if survey.positions.shape[1] == 3 else 0.0
-    listed = {ap_key(name): (*place, height_m)[:3] for name, place in by_name.items()}
-    positions_m = np.array([listed.get(ap_key(name), [np.nan] * 3) for name in survey.ap_names])
+    listed_m = [(*place, height_m)[:3] for place in by_name.values()]
+    # An AP without a match gets -1, which picks the last row.
+    positions_m = np.array([*listed_m, [np.nan] * 3])[match_aps(survey.ap_names, list(by_name))]
     if np.isnan(positions_m).all():
         raise InputError("no AP with a position is in the survey; their names must match")
     return positions_m

@@ -38,8 +38,9 @@ class Attempt:
 
     @classmethod
     def fit(cls, contender: Contender, survey: Scans, ap_positions: Any = None) -> Self:
-        if np.isnan(survey.rss).any() and survey.blind.any():  # One rule for every method.
-            survey = survey.take(~survey.blind)
+        # One rule for every method. The first test is much the quicker, and often enough.
+        if np.isnan(survey.rss).any() and (blind := survey.blind).any():
+            survey = survey.take(~blind)
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", CollapseWarning)
             model, fit_s, error = _timed(
