@@ -4,8 +4,8 @@ import numpy as np
 
 import wallwave as ww
 from benchmarks.harness import Row, at_least, at_most
-from wallwave.experiments.optimum import find_optimum
-from wallwave.experiments.sweeps.statistics import interval
+from wallwave.experiments.optimum.finding import find_optimum
+from wallwave.experiments.statistics import interval
 from wallwave.experiments.sweeps.sweeping import DEFAULT_TRIALS
 
 REPEATS = 150

@@ -25,9 +25,9 @@ if TYPE_CHECKING:  # For editors and type checkers.
     from wallwave.datasets.writing import write_scans as write_scans
     from wallwave.experiments.calibration.calibrating import calibrate as calibrate
     from wallwave.experiments.claims.rerun import claims as claims
+    from wallwave.experiments.evaluating import evaluate as evaluate
     from wallwave.experiments.placement.placing import place as place
     from wallwave.experiments.result import Result as Result
-    from wallwave.experiments.running import evaluate as evaluate
     from wallwave.experiments.running import run as run
     from wallwave.experiments.sweeps.result import SweepResult as SweepResult
     from wallwave.experiments.sweeps.stress import stress as stress
@@ -49,7 +49,7 @@ _HOMES = {
     "align": "wallwave.datasets.alignment",
     "calibrate": "wallwave.experiments.calibration.calibrating",
     "claims": "wallwave.experiments.claims.rerun",
-    "evaluate": "wallwave.experiments.running",
+    "evaluate": "wallwave.experiments.evaluating",
     "import_plan": "wallwave.importing.plans",
     "load_scenario": "wallwave.scenario_files",
     "localizer": "localization.registry",

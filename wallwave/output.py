@@ -1,27 +1,22 @@
 """Writing results so that nothing is lost: whole or not at all, and never over other work."""
 
 import itertools
-import json
 import os
-import platform
 import re
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from simulator.errors import InputError, suggest
+from wallwave.arguments import FilePath
+from wallwave.manifest import MANIFEST_NAME, read_manifest, stamped, to_json
 
 RESULTS_FOLDER = Path("results")
-MANIFEST_NAME = "summary.json"
-"""Every results folder has this file; only a folder that has it is ever replaced."""
-RESULTS_FORMAT = 1
 FIGURE_FORMATS = ("png", "pdf", "svg")
 _FILE_SUFFIXES = (".csv", ".gz", ".parquet", ".xlsx", ".json", ".html", ".png", ".pdf", ".svg")
 _STAGING_PREFIX = ".wallwave-"
-_LIBRARIES = ("wallwave", "numpy", "scipy", "scikit-learn", "numba", "shapely")
 
 
 def slug(name: str) -> str:
@@ -84,7 +79,7 @@ def _staging(folder: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def new_file(path: str | os.PathLike[str], *, force: bool = False) -> Iterator[Path]:
+def new_file(path: FilePath, *, force: bool = False) -> Iterator[Path]:
     """Yield a draft to write; it becomes `path` only if the block ends without an error."""
     path = Path(path)
     check_free(path, force=force)
@@ -94,7 +89,7 @@ def new_file(path: str | os.PathLike[str], *, force: bool = False) -> Iterator[P
 
 
 @contextmanager
-def new_folder(path: str | os.PathLike[str], *, force: bool = False) -> Iterator[Path]:
+def new_folder(path: FilePath, *, force: bool = False) -> Iterator[Path]:
     """Yield a draft folder to fill; it becomes `path` only if the block ends without an error.
 
     Over earlier results, files that the draft does not have (a user's notes, say) are kept.
@@ -131,22 +126,10 @@ def _files_in(folder: Path) -> list[str]:
     )
 
 
-def read_manifest(folder: Path) -> dict[str, Any]:
-    return read_json(folder / MANIFEST_NAME)
-
-
-def read_json(path: Path) -> dict[str, Any]:
-    """Empty for a file that is missing or damaged."""
-    try:
-        return dict(json.loads(path.read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return {}
-
-
 @contextmanager
 def new_results(
     name: str,
-    folder: str | os.PathLike[str] | None,
+    folder: FilePath | None,
     summary: dict[str, Any],
     *,
     force: bool = False,
@@ -173,15 +156,3 @@ def _claimed(name: str) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             path.rmdir()  # Succeeds only if the run failed and left it empty.
-
-
-def stamped(summary: dict[str, Any]) -> dict[str, Any]:
-    """A summary with its format and the versions that made it."""
-    versions = {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
-    return {"format": RESULTS_FORMAT} | summary | {"versions": versions}
-
-
-def to_json(document: Any) -> str:
-    """Strict JSON: NumPy's numbers are plain, and NaN is null."""
-    text = json.dumps(document, default=lambda value: value.tolist())
-    return json.dumps(json.loads(text, parse_constant=lambda _: None), indent=2) + "\n"

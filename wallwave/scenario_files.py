@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 from simulator.errors import InputError, suggest
 from simulator.scenario import schema
 from simulator.scenario.source import Source
-from simulator.scenario.yaml_text import MAX_BYTES, read_yaml
+from simulator.scenario.yaml_reading import MAX_BYTES, read_yaml
+from wallwave.arguments import FilePath
 from wallwave.output import new_file
 
 if TYPE_CHECKING:
@@ -24,9 +25,7 @@ if not BUNDLED_FOLDER.is_dir():
 class Scenario(schema.Scenario):
     """A building, its access points, and how it is measured."""
 
-    def save(
-        self, path: str | os.PathLike[str], *, defaults: bool = False, force: bool = False
-    ) -> None:
+    def save(self, path: FilePath, *, defaults: bool = False, force: bool = False) -> None:
         """Write it as YAML; with `defaults`, every key is spelt out."""
         with new_file(path, force=force) as draft:
             draft.write_text(self.to_yaml(defaults=defaults), encoding="utf-8")
@@ -44,12 +43,12 @@ def bundled_names() -> list[str]:
     return sorted(path.stem for path in BUNDLED_FOLDER.glob("*.yaml"))
 
 
-def is_scenario_path(path: str | os.PathLike[str]) -> bool:
+def is_scenario_path(path: FilePath) -> bool:
     """Whether a destination names a scenario file, and not a folder."""
     return Path(path).suffix.lower() in (".yaml", ".yml")
 
 
-def find_scenario(source: str | os.PathLike[str]) -> Path:
+def find_scenario(source: FilePath) -> Path:
     """The file that a path or a bundled name means. The user's own file wins."""
     path = Path(source).expanduser()
     if path.exists() and not path.is_dir():
@@ -61,9 +60,7 @@ def find_scenario(source: str | os.PathLike[str]) -> Path:
     raise InputError(f"there is no scenario file or bundled scenario '{source}'; {cure}")
 
 
-def load_scenario(
-    source: str | os.PathLike[str], overrides: Mapping[str, Any] | None = None
-) -> Scenario:
+def load_scenario(source: FilePath, overrides: Mapping[str, Any] | None = None) -> Scenario:
     """Open a scenario by path or bundled name, with `overrides` by dotted key.
 
     Its geometry is checked when a `Simulation` is made of it.
@@ -91,7 +88,7 @@ def parse_scenario(
 
 
 def as_scenario(
-    source: schema.Scenario | str | os.PathLike[str], overrides: Mapping[str, Any] | None = None
+    source: schema.Scenario | FilePath, overrides: Mapping[str, Any] | None = None
 ) -> schema.Scenario:
     """For functions that take a scenario, a path or a bundled name."""
     if not isinstance(source, schema.Scenario):
@@ -100,7 +97,7 @@ def as_scenario(
 
 
 def as_simulation(
-    source: "Simulation | schema.Scenario | str | os.PathLike[str]",
+    source: "Simulation | schema.Scenario | FilePath",
     overrides: Mapping[str, Any] | None = None,
 ) -> "Simulation":
     """For functions that also take a simulation."""

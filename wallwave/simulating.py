@@ -1,7 +1,6 @@
 """Writing a scenario's scans as a labelled data set."""
 
-import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ from simulator.errors import InputError, suggest
 from simulator.scans import Scans
 from simulator.scenario.schema import Scenario
 from simulator.simulation import Phase, Simulation
+from wallwave.arguments import FilePath, Progress, no_progress
 from wallwave.datasets.writing import write_scans
 from wallwave.output import new_results
 from wallwave.scenario_files import as_simulation
@@ -25,13 +25,13 @@ class DataSet(NamedTuple):
 
 
 def simulate(
-    scenario: Scenario | Simulation | str | os.PathLike[str],
-    folder: str | os.PathLike[str] | None = None,
+    scenario: Scenario | Simulation | FilePath,
+    folder: FilePath | None = None,
     *,
     format: str = "csv",
     noise_free: bool = False,
     force: bool = False,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = no_progress,
 ) -> DataSet:
     """Stream the survey and the test to files in a new folder, in memory that does not grow.
 

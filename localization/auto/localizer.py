@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
-from localization.auto.calibration import draw_folds, radius_factor
 from localization.auto.fields import Fields
 from localization.auto.grid import build_grid
 from localization.auto.posterior import Posterior, find_posterior
+from localization.auto.radius import draw_folds, radius_factor
 from localization.auto.residuals import study_residuals
 from localization.auto.signal_map import SignalMap
 from localization.auto.survey import summarise

@@ -8,9 +8,7 @@ from scipy.special import logit
 from localization.auto.fields import Fields
 from localization.auto.grid import BLOCK_CELLS
 from localization.auto.residuals import Dependence
-from localization.base import Floats, Ints
-
-Singles = NDArray[np.float32]
+from localization.base import Floats, Ints, Singles
 
 _CHANCE_RANGE = (0.012, 0.92)
 """No AP is certain to be heard or missed: it may have died or moved since the survey."""

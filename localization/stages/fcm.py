@@ -16,11 +16,7 @@ class FuzzyClusters:
 
 
 def fuzzy_c_means(
-    points: Floats,
-    centres: Floats,
-    fuzziness: float,
-    tolerance: float,
-    most_iterations: int = 1000,
+    points: Floats, centres: Floats, fuzziness: float, tolerance: float, most_iterations: int = 1000
 ) -> FuzzyClusters:
     """Iterate from `centres` until none of their coordinates moves by `tolerance`."""
     # Single precision halves the time, and is far finer than any useful tolerance.

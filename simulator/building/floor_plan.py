@@ -11,6 +11,7 @@ import shapely
 from numpy.typing import NDArray
 
 from simulator.arrays import Floats, Mask
+from simulator.building.doors import place_doors
 from simulator.building.materials import OPEN, Material, Materials
 from simulator.building.walls import Wall, cut_in, ends_of, merge_walls
 from simulator.scenario import building as schema
@@ -115,7 +116,7 @@ def build_floor_plan(floor: schema.Floor, materials: Materials, tolerance_m: flo
         for index, wall in enumerate(floor.walls)
     ]
     area = _area(floor, rooms, drawn)
-    doors = _place_doors(floor.doors, drawn, materials, tolerance_m)
+    doors = place_doors(floor.doors, drawn, materials, tolerance_m)
     slab = materials.of(floor.slab, "concrete-floor", ("slab",))
     walls = standing_walls(drawn, doors, tolerance_m)
     return FloorPlan(floor.height_m, slab, area, tuple(rooms), tuple(drawn), tuple(doors), walls)
@@ -191,44 +192,3 @@ def _area(floor: schema.Floor, rooms: list[Room], drawn: list[Wall]) -> shapely.
         raise KeyedError((), f"{problem}; are its coordinates in metres?")
     shapely.prepare(area)
     return area
-
-
-def _place_doors(
-    doors: tuple[schema.Door, ...], drawn: list[Wall], materials: Materials, tolerance_m: float
-) -> list[Wall]:
-    if not doors:
-        return []
-    hosts = [wall for wall in drawn if wall.material is not OPEN]
-    tree = shapely.STRtree(shapely.linestrings(ends_of(hosts)))
-    middles = shapely.points([door.at for door in doors])
-    candidates: list[list[Wall]] = [[] for _ in doors]
-    for door, host in sorted(tree.query(middles, "dwithin", tolerance_m + 1e-6).T.tolist()):
-        candidates[door].append(hosts[host])
-
-    placed = []
-    for index, (door, near) in enumerate(zip(doors, candidates, strict=True)):
-        if not near:
-            raise KeyedError(("doors", index, "at"), _no_wall_at(middles[index], tree))
-        # At a junction, the door goes in the wall that holds most of it.
-        wall = max(near, key=lambda host: round(_held_m(door, host), 5))
-        middle_m = wall.along_m(door.at)
-        start, end = (wall.point_at(middle_m + side * door.width_m / 2) for side in (-1, 1))
-        material = materials.of(door, "wood", ("doors", index))
-        placed.append(Wall(start, end, wall.base_m, wall.top_m, material, "door", door.name or ""))
-    return placed
-
-
-def _held_m(door: schema.Door, wall: Wall) -> float:
-    middle_m, half_m = wall.along_m(door.at), door.width_m / 2
-    return min(middle_m + half_m, math.dist(wall.start, wall.end)) - max(middle_m - half_m, 0)
-
-
-def _no_wall_at(middle: shapely.Point, tree: shapely.STRtree) -> str:
-    if not len(tree):
-        return "this door is on no wall, and the floor has none; add rooms or walls"
-    line = shapely.shortest_line(middle, tree.geometries[tree.nearest(middle)])
-    x, y = line.coords[1]
-    return (
-        f"this door is on no wall; the nearest is {line.length:.2f} m away: "
-        f"did you mean [{x:.10g}, {y:.10g}]?"
-    )

@@ -7,11 +7,7 @@ from simulator.arrays import Floats
 from simulator.constants import SPEED_OF_LIGHT_M_S
 
 # ITU-R P.1238, the 1.8-2 GHz row as in ns-3: N, and the loss of the first and each further floor.
-P1238_ENVIRONMENTS = {
-    "residential": (28, 4, 4),
-    "office": (30, 15, 4),
-    "commercial": (22, 6, 3),
-}
+P1238_ENVIRONMENTS = {"residential": (28, 4, 4), "office": (30, 15, 4), "commercial": (22, 6, 3)}
 
 
 def free_space_db(distance_m: ArrayLike, frequency_ghz: ArrayLike) -> Floats:

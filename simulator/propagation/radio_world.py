@@ -12,9 +12,7 @@ from simulator.building.building import Building
 from simulator.building.materials import Material
 from simulator.draws import Draws, Keys, name_keys
 from simulator.errors import InputError
-from simulator.propagation.conditioning import (
-    measured_aps,
-)
+from simulator.propagation.conditioning import measured_aps
 from simulator.propagation.crossings import Crossings
 from simulator.propagation.models import MODELS, Links, Model, PathLoss, Spread
 from simulator.propagation.path_loss import saturated_db

@@ -9,7 +9,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from simulator.arrays import Floats
+from simulator.arrays import Floats, Singles
 from simulator.draws import Keys, combine, direction, uniform
 
 CELL_SIZES = 4.0 / 2.2 ** np.arange(7)
@@ -21,7 +21,7 @@ _BYTE_SUM_MEAN = np.float32(4 * 255 / 2)
 _BYTE_SUM_SD = np.sqrt(4 * (256**2 - 1) / 12)
 
 
-def unit_field(keys: Keys, xy_m: Floats, decorrelation_m: float) -> NDArray[np.float32]:
+def unit_field(keys: Keys, xy_m: Floats, decorrelation_m: float) -> Singles:
     """(keys, places): one independent field of unit variance per key."""
     lattice_keys = combine(keys[:, None], np.arange(len(CELL_SIZES)))
     axis = direction(combine(lattice_keys, 0)) / (CELL_SIZES[:, None] * decorrelation_m)
@@ -55,9 +55,9 @@ def _node(index: np.uint32, key: np.uint32) -> np.float32:
 def _add_lattices(
     frames: Floats,
     keys: NDArray[np.uint32],
-    amplitudes: NDArray[np.float32],
+    amplitudes: Singles,
     xy_m: Floats,
-    field: NDArray[np.float32],
+    field: Singles,
 ) -> None:
     u32, one = np.uint32, np.float32(1)
     step_u, step_v = u32(0x9E3779B1), u32(0x85EBCA77)

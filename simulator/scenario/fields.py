@@ -78,8 +78,7 @@ One = TypeVar("One")
 Item = TypeVar("Item")
 # Choosing the branch by form means that a mistake is reported once, against the form meant.
 OneOrList = Annotated[
-    Annotated[One, Tag("<one>")] | Annotated[tuple[Item, ...], Tag("<many>")],
-    Discriminator(_form),
+    Annotated[One, Tag("<one>")] | Annotated[tuple[Item, ...], Tag("<many>")], Discriminator(_form)
 ]
 
 

@@ -13,15 +13,10 @@ from pydantic import BaseModel
 from simulator.errors import InputError, suggest
 from simulator.scenario.fields import KeyPath, spell
 from simulator.scenario.radio import Radio
-from simulator.scenario.yaml_text import MAX_DEPTH, read_yaml
+from simulator.scenario.yaml_reading import MAX_DEPTH, read_yaml
 
 # Setting one key of a pair drops the other, which it stands in for.
-_PAIRS = (
-    ("material", "loss_db"),
-    ("rect", "polygon"),
-    ("band", "frequency_ghz"),
-    ("by_m", "to"),
-)
+_PAIRS = (("material", "loss_db"), ("rect", "polygon"), ("band", "frequency_ghz"), ("by_m", "to"))
 _RIVAL = {**dict(_PAIRS), **{second: first for first, second in _PAIRS}}
 
 

@@ -19,12 +19,14 @@ from simulator.scenario.fields import (
     SpreadDb,
 )
 
+BANDS = ("2.4", "5", "6")
+"""In GHz. Materials have a loss for each."""
 BAND_CARRIER_GHZ = {"2.4": 2.437, "5": 5.2, "6": 6.5, "ble": 2.426}
 MAX_MEASURED_POINTS = 2000
 
 
 def band_index(frequency_ghz: float) -> int:
-    """0, 1 or 2 for the nearest of the 2.4, 5 and 6 GHz bands."""
+    """The place of the nearest of the `BANDS`."""
     return (frequency_ghz >= 3.8) + (frequency_ghz >= 5.925)
 
 

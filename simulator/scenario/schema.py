@@ -16,7 +16,7 @@ from simulator.scenario.overrides import apply_overrides
 from simulator.scenario.radio import AccessPoint, Layout, Neighbours, Propagation
 from simulator.scenario.source import Source
 from simulator.scenario.study import Method, Sweep, plain_value
-from simulator.scenario.yaml_text import write_yaml
+from simulator.scenario.yaml_writing import write_yaml
 
 
 class Scenario(Section):

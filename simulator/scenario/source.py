@@ -6,7 +6,7 @@ from typing import Self
 
 from simulator.errors import InputError
 from simulator.scenario.fields import KeyedError, KeyPath
-from simulator.scenario.yaml_text import line_of, read_yaml
+from simulator.scenario.yaml_reading import line_of, read_yaml
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 import wallwave as ww
-from wallwave.datasets.tables import write_table
+from wallwave.datasets.table_writing import write_table
 
 SUFFIXES = [".csv", ".csv.gz", ".parquet"]
 NAMES = ("x", "floor", "1", "=cmd", "10:22:33:44:55:01", "会议室", 'a,"b";c ', "X", "never heard")

@@ -17,7 +17,7 @@ from wallwave.experiments.claims.rules import (
     percent_change,
     verdict,
 )
-from wallwave.experiments.sweeps.statistics import Interval
+from wallwave.experiments.statistics import Interval
 
 pytestmark = pytest.mark.filterwarnings("ignore::localization.base.CollapseWarning")
 

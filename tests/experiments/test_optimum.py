@@ -5,8 +5,8 @@ from scipy import optimize, stats
 import wallwave as ww
 from simulator.building.areas import grid_points
 from tests.support import NO_SHADOWING, bundled, simulation
-from wallwave.experiments.likelihood import Levels, error_chances, log_chances
-from wallwave.experiments.optimum import find_optimum
+from wallwave.experiments.optimum.finding import find_optimum
+from wallwave.experiments.optimum.likelihood import Levels, error_chances, log_chances
 
 
 @pytest.mark.parametrize(

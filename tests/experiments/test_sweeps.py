@@ -4,8 +4,8 @@ import pytest
 from scipy import stats
 
 import wallwave as ww
+from wallwave.experiments.statistics import doubling_level, interval, verdict
 from wallwave.experiments.sweeps.levels import parse_levels
-from wallwave.experiments.sweeps.statistics import doubling_level, interval, verdict
 
 QUICK = {"trials": 2, "workers": 1, "optimum": False}
 NOISE = {"receiver.noise_db": [1, 4]}

@@ -12,8 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wallwave as ww
+from docs.make_reference import markdown
+from simulator.scenario.json_schema import json_schema
 from simulator.scenario.overrides import parse_assignment
-from simulator.scenario.reference import json_schema, markdown
 from tests.support import DESIGN_EXAMPLE
 from wallwave.checking import check_scenario
 from wallwave.scenario_files import BUNDLED_FOLDER, bundled_names

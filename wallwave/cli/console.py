@@ -35,7 +35,7 @@ def show(*lines: str) -> None:
 
 
 def show_json(document: Any) -> None:
-    from wallwave.output import stamped, to_json
+    from wallwave.manifest import stamped, to_json
 
     print(to_json(stamped(document)), end="", flush=True)
 

@@ -57,8 +57,9 @@ def list_bundled(as_json: options.Json = False) -> None:
 
 def schema(out: options.Out = None, force: options.Force = False) -> None:
     """Print the scenario's JSON Schema, for completion in editors."""
-    from simulator.scenario.reference import json_schema
-    from wallwave.output import new_file, to_json
+    from simulator.scenario.json_schema import json_schema
+    from wallwave.manifest import to_json
+    from wallwave.output import new_file
 
     if out is None:
         return print(to_json(json_schema()), end="")

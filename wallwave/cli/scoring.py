@@ -55,10 +55,10 @@ def evaluate(
 ) -> None:
     """Score the methods on measured scans, with the same report."""
     options.check_destination(out, force, formats)
-    from wallwave.experiments import running
+    from wallwave.experiments import evaluating
 
     with console.chatter_to_stderr():
-        result = running.evaluate(
+        result = evaluating.evaluate(
             train, test, method, folds=folds, seed=seed, ap_positions=ap_positions, **read_options
         )
     _present(result, out, force, formats, as_json)

@@ -146,9 +146,7 @@ def _read_regular(
                 delimiter=delimiter, ignore_empty_lines=False, newlines_in_values=quoted
             ),
             arrow_csv.ConvertOptions(
-                column_types=types,
-                null_values=[""],
-                strings_can_be_null=True,
+                column_types=types, null_values=[""], strings_can_be_null=True
             ),
         ).columns
     except pa.ArrowInvalid:

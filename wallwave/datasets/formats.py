@@ -1,6 +1,5 @@
 """From a file as people save it to a clean table."""
 
-import os
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from simulator.errors import InputError, suggest
+from wallwave.arguments import FilePath
 from wallwave.datasets.cells import name_key
 from wallwave.datasets.delimited import read_delimited
 from wallwave.datasets.tables import Table, check_size
@@ -18,7 +18,7 @@ _OTHER_FORMATS = {".xls", ".xlsb", ".ods", ".numbers", ".zip", ".json", ".npz", 
 
 
 def read_table(
-    path: str | os.PathLike[str],
+    path: FilePath,
     *,
     expected: Collection[str] = (),
     sheet: str | None = None,

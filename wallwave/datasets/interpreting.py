@@ -186,10 +186,7 @@ def _read_means(table: Table, means: dict[int, str], ap_names: tuple[str, ...]) 
 
 
 def _gather(
-    table: Table,
-    roles: dict[str, int],
-    readings: MeasuredScans,
-    notes: list[str],
+    table: Table, roles: dict[str, int], readings: MeasuredScans, notes: list[str]
 ) -> MeasuredScans:
     labels = (readings.floor, readings.building, readings.device)
     place = [*readings.positions.T, *(label for label in labels if label is not None)]

@@ -35,9 +35,7 @@ _NEAR_DB = 5
 
 
 def blank_markers(
-    rss: Floats,
-    markers: Sequence[float] | None,
-    error_at: Callable[[str, int, int], InputError],
+    rss: Floats, markers: Sequence[float] | None, error_at: Callable[[str, int, int], InputError]
 ) -> tuple[float, ...]:
     """Put NaN in place of the markers, guessing them if None, and return them.
 
@@ -83,11 +81,7 @@ def _suspects(values: Floats, counts: NDArray[np.intp], marker_expected: bool) -
 
 
 def _is_marker(
-    value: float,
-    count: int,
-    values: Floats,
-    counts: NDArray[np.intp],
-    marker_expected: bool,
+    value: float, count: int, values: Floats, counts: NDArray[np.intp], marker_expected: bool
 ) -> bool:
     """Whether a value, which occurs `count` times, stands alone or piles up where markers do."""
     others = values != value

@@ -1,6 +1,5 @@
 """Reading labelled scans from the public surveys' layouts and from users' own tables."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +9,7 @@ import numpy as np
 
 from simulator.errors import InputError
 from simulator.scans import Scans
+from wallwave.arguments import FilePath
 from wallwave.datasets import halves, layouts
 from wallwave.datasets.alignment import align
 from wallwave.datasets.formats import read_table
@@ -18,7 +18,7 @@ from wallwave.datasets.options import Options
 
 
 def read_scans(
-    path: str | os.PathLike[str],
+    path: FilePath,
     *,
     part: str | None = None,
     sheet: str | None = None,
@@ -80,8 +80,8 @@ def read_scans(
 
 
 def read_split(
-    train_path: str | os.PathLike[str],
-    test_path: str | os.PathLike[str] | None = None,
+    train_path: FilePath,
+    test_path: FilePath | None = None,
     **options: Any,
 ) -> tuple[Scans, Scans | None]:
     """Read a survey and its test scans, aligned, with the options of `read_scans`.

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -18,10 +17,11 @@ from pyarrow import csv as arrow_csv
 from simulator.arrays import Floats
 from simulator.errors import InputError, suggest
 from simulator.scans import Scans
+from wallwave.arguments import FilePath
 from wallwave.datasets.cells import guard_formula
 from wallwave.datasets.halves import numbered_aps
 from wallwave.datasets.layouts import MEAN_RSS_COLUMN, MEAN_RSS_PATTERN, RSS_COLUMN
-from wallwave.datasets.tables import is_parquet, open_csv
+from wallwave.datasets.table_writing import is_parquet, open_csv
 from wallwave.output import new_file
 
 Columns = list[tuple[str, NDArray]]
@@ -35,7 +35,7 @@ _UJI_NOT_HEARD = 100.0
 
 def write_scans(
     chunks: Scans | Iterable[Scans],
-    path: str | os.PathLike[str],
+    path: FilePath,
     *,
     layout: str = "wallwave",
     force: bool = False,

@@ -1,15 +1,10 @@
 """Turning the ways that users name a method into labelled estimators."""
 
 import copy
-import hashlib
-import importlib
 import inspect
 import re
-import runpy
-import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any, Self
 
 from sklearn.base import clone
@@ -21,6 +16,7 @@ from simulator.errors import InputError, suggest
 from simulator.scenario.fields import as_tuple
 from simulator.scenario.schema import Scenario
 from simulator.scenario.study import Method, plain_value
+from wallwave.experiments.users_code import names_in
 
 OPTIMUM = "optimum"
 
@@ -181,7 +177,7 @@ def _from_code(target: str, parameters: Mapping[str, Any]) -> Contender:
     """`package.module:Class` or `file.py:Class`, where Class may be a function or an object."""
     where, _, attribute = target.rpartition(":")
     try:
-        names = _names_in(where)
+        names = names_in(where)
         if attribute not in names:
             public = [name for name in names if not name.startswith("_")]
             raise InputError(f"{where} has no '{attribute}'; {suggest(attribute, public)}")
@@ -194,18 +190,6 @@ def _from_code(target: str, parameters: Mapping[str, Any]) -> Contender:
         raise InputError(f"cannot load the method '{target}': {kind}{error}") from None
     contender = Contender(_label(attribute, parameters), estimator, parameters=parameters)
     return contender.with_parameters(parameters) if is_ready and parameters else contender
-
-
-def _names_in(where: str) -> Mapping[str, Any]:
-    is_file = where.endswith(".py")
-    folder = str(Path(where).resolve().parent if is_file else Path.cwd())
-    if folder not in sys.path:
-        sys.path.append(folder)
-    if not is_file:
-        return vars(importlib.import_module(where))
-    # Under a name that cannot be imported, its classes travel to workers whole, not by name.
-    digest = hashlib.sha256(Path(where).read_bytes()).hexdigest()[:16]
-    return runpy.run_path(where, run_name=f"wallwave_method_{digest}")
 
 
 def _with_distinct_labels(found: list[Contender]) -> list[Contender]:

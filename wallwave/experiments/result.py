@@ -1,6 +1,5 @@
 """The outcome of scoring some methods on one survey and one test."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +13,7 @@ from simulator.errors import InputError, suggest
 from simulator.scans import Scans
 from simulator.scenario.schema import Scenario
 from simulator.simulation import Simulation
+from wallwave.arguments import FilePath
 from wallwave.experiments.methods import OPTIMUM
 from wallwave.experiments.metrics import Judge
 from wallwave.experiments.scoring import Attempt
@@ -21,7 +21,7 @@ from wallwave.experiments.scoring import Attempt
 if TYPE_CHECKING:
     import pandas as pd
 
-    from wallwave.experiments.optimum import Optimum
+    from wallwave.experiments.optimum.finding import Optimum
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -146,7 +146,7 @@ class Result:
 
     def save(
         self,
-        folder: str | os.PathLike[str] | None = None,
+        folder: FilePath | None = None,
         *,
         formats: Sequence[str] = ("png",),
         force: bool = False,

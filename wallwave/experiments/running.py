@@ -1,29 +1,21 @@
-"""Scoring methods once: `run` on a scenario, `evaluate` on measured scans."""
+"""`run`: scoring methods once on a scenario."""
 
-import os
 import time
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from simulator.arrays import Floats
 from simulator.cautions import model_cautions
 from simulator.errors import InputError
 from simulator.scans import Scans
 from simulator.scenario.schema import Scenario
 from simulator.simulation import Simulation
-from wallwave.experiments.cross_validation import cross_validate, folds_by_place
+from wallwave.arguments import FilePath
 from wallwave.experiments.methods import OPTIMUM, contenders, with_methods
 from wallwave.experiments.metrics import Judge
-from wallwave.experiments.optimum import find_optimum
-from wallwave.experiments.plausibility import doubts
+from wallwave.experiments.optimum.finding import find_optimum
 from wallwave.experiments.result import Result
 from wallwave.experiments.scoring import Attempt, attempt
 from wallwave.scenario_files import as_simulation
-
-FilePath = str | os.PathLike[str]
 
 
 def run(
@@ -67,69 +59,3 @@ def heard_survey(sim: Simulation) -> Scans:
         cure = "raise power_dbm, move the APs into the building, or lower receiver.sensitivity_dbm"
         raise InputError(sim.scenario.remark(("access_points",), f"{problem}; {cure}"))
     return survey
-
-
-def evaluate(
-    train: Scans | FilePath,
-    test: Scans | FilePath | None = None,
-    methods: Any = None,
-    *,
-    folds: int = 5,
-    seed: int = 0,
-    ap_positions: Mapping[str, Any] | Scenario | FilePath | None = None,
-    **read_options: Any,
-) -> Result:
-    """Score methods on measured scans, given as `Scans` or as files with `read_scans` options.
-
-    Without test scans it cross-validates in `folds`, keeping the scans of a position together.
-    `ap_positions`, for the methods that range to known APs, is a scenario that has them, or maps
-    their names to (x, y) or (x, y, z).
-    """
-    from wallwave.datasets.alignment import align
-    from wallwave.datasets.reading import read_scans, read_split
-
-    entrants = contenders(methods)
-    if any(entrant.name == OPTIMUM for entrant in entrants):
-        raise InputError("the optimum needs the true radio map, so only a simulation has one")
-    name = "scans" if isinstance(train, Scans) else Path(train).name.partition(".")[0]
-    if isinstance(train, Scans) or isinstance(test, Scans):
-        survey = train if isinstance(train, Scans) else read_scans(train, **read_options)
-        held_out = (
-            test if test is None or isinstance(test, Scans) else read_scans(test, **read_options)
-        )
-        survey, held_out = (survey, None) if held_out is None else align(survey, held_out)
-    else:
-        survey, held_out = read_split(train, test, **read_options)
-    if survey.blind.all():
-        raise InputError("the survey is empty: no scan hears any AP; check --not-heard")
-    if not isinstance(ap_positions, Mapping | None):
-        sim = as_simulation(ap_positions)
-        ap_positions = dict(zip(sim.ap_names, sim.ap_positions, strict=True))
-    known_m = None if ap_positions is None else _ap_positions_m(ap_positions, survey)
-
-    notes = [*survey.notes, *(held_out.notes if held_out else ()), *doubts(survey, held_out)]
-    if held_out is not None:
-        attempts = {e.label: attempt(e, survey, held_out, known_m) for e in entrants}
-    else:
-        fold = folds_by_place(survey, folds, seed)
-        attempts = {e.label: cross_validate(e, survey, fold, known_m) for e in entrants}
-        notes.append(
-            f"Cross-validated in {fold.max() + 1} folds, each position's scans kept together. "
-            "Times are totals; fitted stages are the first fold's."
-        )
-    return Result(
-        name, Judge(survey, held_out or survey), attempts, notes=tuple(dict.fromkeys(notes))
-    )
-
-
-def _ap_positions_m(by_name: Mapping[str, Any], survey: Scans) -> Floats:
-    """(APs, 3) in the survey's order: NaN for an AP that is not listed."""
-    from wallwave.datasets.alignment import match_aps
-
-    height_m = np.median(survey.positions[:, 2]) if survey.positions.shape[1] == 3 else 0.0
-    listed_m = [(*place, height_m)[:3] for place in by_name.values()]
-    # An AP without a match gets -1, which picks the last row.
-    positions_m = np.array([*listed_m, [np.nan] * 3])[match_aps(survey.ap_names, list(by_name))]
-    if np.isnan(positions_m).all():
-        raise InputError("no AP with a position is in the survey; their names must match")
-    return positions_m

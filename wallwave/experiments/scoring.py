@@ -1,21 +1,18 @@
 """Fitting one method and locating the test scans, whatever the method does wrong."""
 
-import sysconfig
 import time
-import traceback
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import numpy as np
 
-import localization
 from localization.base import CollapseWarning, Localizer
 from simulator.arrays import Floats
 from simulator.scans import Scans
 from wallwave.experiments.methods import Contender
+from wallwave.experiments.users_code import users_line
 
 Answer = TypeVar("Answer")
 
@@ -80,19 +77,5 @@ def _timed(work: Callable[[], Answer]) -> tuple[Answer | None, float, str]:
     try:
         answer, problem = work(), ""
     except (Exception, SystemExit) as error:  # One method's fault must not cost the others' work.
-        answer, problem = None, f"{type(error).__name__}: {error}{_users_line(error)}"
+        answer, problem = None, f"{type(error).__name__}: {error}{users_line(error)}"
     return answer, time.perf_counter() - start_s, problem
-
-
-def _users_line(error: BaseException) -> str:
-    """Where the user's own code last was, if it was involved."""
-    ours = (
-        Path(__file__).parents[1],
-        Path(localization.__path__[0]),
-        sysconfig.get_path("purelib"),
-        sysconfig.get_path("stdlib"),
-    )
-    for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        if not any(Path(frame.filename).is_relative_to(folder) for folder in ours):
-            return f" ({Path(frame.filename).name}, line {frame.lineno})"
-    return ""

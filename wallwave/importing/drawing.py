@@ -10,13 +10,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
-from simulator.arrays import Floats
+from simulator.arrays import Floats, Ints
 from simulator.errors import InputError
 from wallwave.datasets.formats import refusing_unreadable
-
-Ints = NDArray[np.intp]
 
 MAX_FILE_BYTES = 500_000_000
 MAX_SHAPES = 1_000_000

@@ -1,12 +1,12 @@
 """What an import gives, and writing it."""
 
-import os
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from simulator.arrays import Floats
 from simulator.simulation import Simulation
+from wallwave.arguments import FilePath
 from wallwave.importing.layers import Layer
 from wallwave.output import check_free, new_file, new_results
 from wallwave.scenario_files import Scenario, is_scenario_path
@@ -53,7 +53,7 @@ class ImportedPlan:
 
     def preview(
         self,
-        image: str | os.PathLike[str] | None = None,
+        image: FilePath | None = None,
         width_m: float | None = None,
         origin_m: tuple[float, float] = (0.0, 0.0),
     ) -> "Figure":
@@ -68,7 +68,7 @@ class ImportedPlan:
 
     def save(
         self,
-        out: str | os.PathLike[str] | None = None,
+        out: FilePath | None = None,
         *,
         preview: "Figure | None" = None,
         force: bool = False,

@@ -12,6 +12,7 @@ import shapely
 from simulator.arrays import Floats
 from simulator.errors import InputError
 from simulator.simulation import Simulation
+from wallwave.arguments import FilePath
 from wallwave.importing import frames
 from wallwave.importing.drawing import Drawing
 from wallwave.importing.dxf import read_dxf
@@ -21,8 +22,6 @@ from wallwave.importing.imported import ImportedPlan
 from wallwave.importing.layers import read_layers
 from wallwave.importing.tables import read_access_points, read_segments
 from wallwave.scenario_files import Scenario
-
-File = str | os.PathLike[str]
 
 THICKEST_M = 0.65
 """Above the usual thick wall, and below the narrowest door or corridor."""
@@ -38,9 +37,9 @@ _OTHER_FORMATS = {
 
 
 def import_plan(
-    plan: File | Sequence[File],
+    plan: FilePath | Sequence[FilePath],
     *,
-    aps: File | None = None,
+    aps: FilePath | None = None,
     layers: Mapping[str, str | float] | None = None,
     units: str | float | None = None,
     crop: Sequence[float] | None = None,
@@ -111,7 +110,7 @@ def _read(path: Path) -> Drawing:
 
 
 def _access_points(
-    path: File | None, frame: frames.Frame, levels: list[float], floors: list[TracedFloor]
+    path: FilePath | None, frame: frames.Frame, levels: list[float], floors: list[TracedFloor]
 ) -> Any:
     areas = [shapely.Polygon(part["polygon"]) for floor in floors for part in floor.keys["outline"]]
     if path is None:

@@ -1,12 +1,12 @@
 """Lessons as static pages, for students who install nothing, and the answer key."""
 
-import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from joblib import Parallel, delayed
 from markupsafe import Markup
 
+from wallwave.arguments import FilePath, Progress, no_progress
 from wallwave.lab.lesson import Lesson, load_lesson
 from wallwave.lab.pages import lesson_page, render
 from wallwave.output import new_results, slug
@@ -17,12 +17,12 @@ _MOST_PAGES_UNSHARED = 2
 
 def export(
     files: Mapping[int, Path],
-    folder: str | os.PathLike[str],
+    folder: FilePath,
     *,
     seed: int | None = None,
     students: int | None = None,
     force: bool = False,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = no_progress,
 ) -> None:
     """Write `handout/`, or a folder per student with seeds counted up, and `answer-key.html`."""
     seeds: dict[str, int | None] = {"handout": seed}

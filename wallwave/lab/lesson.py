@@ -16,7 +16,7 @@ from simulator.errors import InputError, suggest
 from simulator.scenario.fields import KeyedError
 from simulator.scenario.messages import explain_mistakes
 from simulator.scenario.source import Source
-from simulator.scenario.yaml_text import read_yaml
+from simulator.scenario.yaml_reading import read_yaml
 from wallwave.lab.lesson_schema import LessonFile, Settings
 from wallwave.lab.measures import Quantity, measure
 from wallwave.lab.panels import PICTURES, TABLES

@@ -106,8 +106,9 @@ class _Trial:
 @lru_cache(maxsize=4)
 def _scored(trial: _Trial) -> "Result":
     # These load scikit-learn, which the first map need not wait for.
+    from wallwave.experiments.evaluating import evaluate
     from wallwave.experiments.methods import contenders
-    from wallwave.experiments.running import evaluate, heard_survey, run
+    from wallwave.experiments.running import heard_survey, run
 
     sim = trial.sim
     if trial.average > 1:

@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 
 from simulator.arrays import Floats
 from simulator.errors import InputError, suggest
+from wallwave.experiments.statistics import interval
 from wallwave.experiments.sweeps.levels import show_level
-from wallwave.experiments.sweeps.statistics import interval
 from wallwave.plot import style
 
 if TYPE_CHECKING:

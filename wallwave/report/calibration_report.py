@@ -1,13 +1,13 @@
 """The tables that `calibrate` prints, and the folder that it writes."""
 
 import math
-import os
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from simulator.simulation import Simulation
-from wallwave.datasets.tables import write_table
+from wallwave.arguments import FilePath
+from wallwave.datasets.table_writing import write_table
 from wallwave.experiments.calibration.held_out import CALIBRATED, DISTANCE_ONLY
 from wallwave.experiments.calibration.result import Calibration
 from wallwave.output import check_not_input, new_file, new_results
@@ -46,7 +46,7 @@ def held_out_tables(calibration: Calibration) -> list[Table]:
 
 def save_calibration(
     calibration: Calibration,
-    out: str | os.PathLike[str] | None,
+    out: FilePath | None,
     formats: Sequence[str],
     force: bool,
 ) -> Path:

@@ -1,7 +1,6 @@
 """The tables that `claims` prints, and the folder that it writes."""
 
 import math
-import os
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -11,7 +10,8 @@ from matplotlib.figure import Figure
 
 from simulator.scenario.schema import Scenario
 from simulator.simulation import Simulation
-from wallwave.datasets.tables import write_table
+from wallwave.arguments import FilePath
+from wallwave.datasets.table_writing import write_table
 from wallwave.experiments.claims.papers import AS_PUBLISHED, CONDITIONS, DEFAULT_CONSTANTS
 from wallwave.experiments.claims.result import ClaimsResult, Finding
 from wallwave.experiments.claims.rules import Check, Claim, Condition
@@ -117,7 +117,7 @@ def _troubles(result: ClaimsResult, claim: Claim) -> list[str]:
 
 
 def save_claims(
-    result: ClaimsResult, folder: str | os.PathLike[str] | None, formats: Sequence[str], force: bool
+    result: ClaimsResult, folder: FilePath | None, formats: Sequence[str], force: bool
 ) -> Path:
     with new_results("claims", folder, result.to_dict(), force=force) as (draft, final):
         write_table(result.table, draft / "findings.csv")

@@ -1,13 +1,13 @@
 """The folder that `place` writes, and its tables."""
 
-import os
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from simulator.simulation import Simulation
 from wallwave import plot
-from wallwave.datasets.tables import write_table
+from wallwave.arguments import FilePath
+from wallwave.datasets.table_writing import write_table
 from wallwave.experiments.placement.result import Placement
 from wallwave.output import check_not_input, new_results
 from wallwave.report.figures import chart_figure, floors_shown, map_figure, plan_figure
@@ -17,7 +17,7 @@ from wallwave.report.table import Table
 
 
 def save_placement(
-    placement: Placement, folder: str | os.PathLike[str] | None, formats: Sequence[str], force: bool
+    placement: Placement, folder: FilePath | None, formats: Sequence[str], force: bool
 ) -> Path:
     if folder is not None and placement.source:
         check_not_input(Path(folder), [placement.source])

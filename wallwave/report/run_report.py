@@ -1,6 +1,5 @@
 """The folder that `run` and `evaluate` write."""
 
-import os
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -10,7 +9,8 @@ import numpy as np
 from simulator.scenario.schema import Scenario
 from simulator.simulation import Simulation
 from wallwave import plot
-from wallwave.datasets.tables import write_table
+from wallwave.arguments import FilePath
+from wallwave.datasets.table_writing import write_table
 from wallwave.experiments.result import Result
 from wallwave.output import new_results
 from wallwave.report.figures import Draw, chart_figure, floors_shown, map_figure, plan_figure
@@ -22,7 +22,7 @@ _MOST_MAPS = 20
 
 
 def save_result(
-    result: Result, folder: str | os.PathLike[str] | None, formats: Sequence[str], force: bool
+    result: Result, folder: FilePath | None, formats: Sequence[str], force: bool
 ) -> Path:
     with new_results(result.name, folder, result.to_dict(), force=force) as (draft, final):
         write_table(result.summary, draft / "summary.csv")

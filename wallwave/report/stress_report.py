@@ -1,7 +1,6 @@
 """The folder that `stress` writes."""
 
 import math
-import os
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -9,9 +8,11 @@ from pathlib import Path
 from matplotlib.axes import Axes
 
 from wallwave import plot
+from wallwave.arguments import FilePath
+from wallwave.experiments.statistics import interval
 from wallwave.experiments.sweeps.result import SweepResult
-from wallwave.experiments.sweeps.statistics import interval
-from wallwave.experiments.sweeps.stress import CHANGE, EFFORT, ENVIRONMENT, StressResult
+from wallwave.experiments.sweeps.stress_result import StressResult
+from wallwave.experiments.sweeps.suite import CHANGE, EFFORT, ENVIRONMENT
 from wallwave.output import new_results
 from wallwave.plot.style import title
 from wallwave.report.page import Section, write_page
@@ -62,7 +63,7 @@ def ranking_table(result: StressResult) -> Table:
 
 def save_stress(
     result: StressResult,
-    folder: str | os.PathLike[str] | None,
+    folder: FilePath | None,
     formats: Sequence[str],
     force: bool,
     fingerprint: str = "",

@@ -1,6 +1,5 @@
 """The folder that `sweep` writes."""
 
-import os
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -9,7 +8,8 @@ from typing import Any
 import pandas as pd
 
 from wallwave import plot
-from wallwave.datasets.tables import write_table
+from wallwave.arguments import FilePath
+from wallwave.datasets.table_writing import write_table
 from wallwave.experiments.methods import OPTIMUM
 from wallwave.experiments.sweeps.result import SweepResult
 from wallwave.output import new_results
@@ -27,7 +27,7 @@ HOW_TO_READ = (
 
 def save_sweep(
     result: SweepResult,
-    folder: str | os.PathLike[str] | None,
+    folder: FilePath | None,
     formats: Sequence[str],
     force: bool,
     fingerprint: str = "",

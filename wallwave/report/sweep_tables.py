@@ -6,8 +6,8 @@ import numpy as np
 
 from simulator.arrays import Floats
 from wallwave.experiments.methods import OPTIMUM
+from wallwave.experiments.statistics import interval
 from wallwave.experiments.sweeps.levels import show_level
-from wallwave.experiments.sweeps.statistics import interval
 from wallwave.report.table import Table
 
 if TYPE_CHECKING:

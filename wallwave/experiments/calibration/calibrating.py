@@ -12,6 +12,7 @@ from simulator.scans import Scans
 from simulator.scenario.measuring import Receiver
 from simulator.scenario.schema import Scenario
 from simulator.simulation import Simulation
+from wallwave.arguments import FilePath
 from wallwave.datasets.layouts import list_names
 from wallwave.datasets.reading import read_scans
 from wallwave.experiments.calibration.fitting import Fit
@@ -28,15 +29,13 @@ from wallwave.experiments.calibration.rewriting import (
 from wallwave.experiments.calibration.visits import Visits
 from wallwave.scenario_files import as_simulation, find_scenario
 
-File = str | os.PathLike[str]
-
 _FEWEST_LINKS_TO_JUDGE = 30
 _WEAK_CORRELATION = -0.3
 
 
 def calibrate(
-    scenario: Scenario | Simulation | File,
-    scans: Scans | File,
+    scenario: Scenario | Simulation | FilePath,
+    scans: Scans | FilePath,
     *,
     condition: bool = True,
     first_floor: int | None = None,

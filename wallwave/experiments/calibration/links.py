@@ -17,11 +17,10 @@ from simulator.building.materials import Material
 from simulator.errors import InputError
 from simulator.propagation.path_loss import free_space_db
 from simulator.propagation.radio_world import RadioWorld, slabs_between
-from simulator.scenario.radio import BAND_CARRIER_GHZ, MAX_MEASURED_POINTS, band_index
+from simulator.scenario.radio import BAND_CARRIER_GHZ, BANDS, MAX_MEASURED_POINTS, band_index
 from simulator.simulation import Simulation
 from wallwave.experiments.calibration.visits import Visits
 
-BANDS = ("2.4", "5", "6")
 MAX_LINKS = 80_000
 MAX_MATERIALS = 200
 _MOST_STORED = 400_000

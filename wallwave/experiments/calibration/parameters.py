@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize_scalar
 
-from simulator.scenario.radio import band_index
+from simulator.scenario.radio import BANDS, band_index
 from simulator.simulation import Simulation
 from wallwave.experiments.calibration.fitting import Fit
-from wallwave.experiments.calibration.links import BANDS, Barrier, barrier_materials
+from wallwave.experiments.calibration.links import Barrier, barrier_materials
 from wallwave.experiments.calibration.trend import (
     CLUTTER,
     EXPONENT,

@@ -1,12 +1,12 @@
 """What `calibrate` returns."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from simulator.scenario.schema import Scenario
+from wallwave.arguments import FilePath
 from wallwave.experiments.calibration.held_out import HeldOut
 from wallwave.experiments.calibration.parameters import Parameters
 from wallwave.experiments.calibration.visits import Visits
@@ -60,7 +60,7 @@ class Calibration:
 
     def save(
         self,
-        out: str | os.PathLike[str] | None = None,
+        out: FilePath | None = None,
         *,
         formats: Sequence[str] = ("png",),
         force: bool = False,

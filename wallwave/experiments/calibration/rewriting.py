@@ -11,10 +11,11 @@ from simulator.building.building import Building
 from simulator.building.materials import Material, Materials
 from simulator.building.walls import Wall, merge_walls
 from simulator.scenario.building import Floor, Surface
+from simulator.scenario.radio import BANDS
 from simulator.scenario.schema import Scenario
 from simulator.simulation import Simulation
 from wallwave.experiments.calibration.fitting import Fit
-from wallwave.experiments.calibration.links import BANDS, Barrier
+from wallwave.experiments.calibration.links import Barrier
 from wallwave.experiments.calibration.parameters import Parameter, Parameters
 from wallwave.experiments.calibration.visits import Visits
 

@@ -9,8 +9,8 @@ from scipy.optimize import lsq_linear
 
 from simulator.arrays import Floats, Mask
 from simulator.propagation.path_loss import saturated_db
-from simulator.scenario.radio import Propagation
-from wallwave.experiments.calibration.links import BANDS, Links
+from simulator.scenario.radio import BANDS, Propagation
+from wallwave.experiments.calibration.links import Links
 
 # Places in the vector of parameters.
 EXPONENT, CLUTTER, SATURATION = range(3)
@@ -43,10 +43,7 @@ class Prior:
         ]
         return cls(*np.array(rows, dtype=float).T)
 
-    def without(
-        self,
-        *places: int | slice,
-    ) -> Self:
+    def without(self, *places: int | slice) -> Self:
         """Hold some parameters at 0."""
         mean, sd = self.mean.copy(), self.sd.copy()
         for place in places:

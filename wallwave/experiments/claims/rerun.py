@@ -1,6 +1,6 @@
 """`claims`: measuring every arm, on the replicas and on real surveys."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -10,17 +10,18 @@ from scipy.spatial import KDTree
 from localization.methods.partitioned import PartitionedLocalizer
 from localization.methods.subarea_matcher import SubareaMatcher
 from localization.registry import METHODS, localizer
+from simulator.arrays import Floats
 from simulator.errors import InputError
 from simulator.scans import Scans
 from simulator.scenario.schema import Scenario
+from wallwave.arguments import Progress, no_progress
 from wallwave.experiments.claims.papers import AS_PUBLISHED, CLAIMS, CONDITIONS, DEFAULT_CONSTANTS
 from wallwave.experiments.claims.result import ClaimsResult, Finding
 from wallwave.experiments.claims.rules import Arm, Check, Claim, Condition
+from wallwave.experiments.evaluating import evaluate
 from wallwave.experiments.methods import Contender
 from wallwave.experiments.metrics import WITHIN_M
 from wallwave.experiments.result import Result
-from wallwave.experiments.running import evaluate
-from wallwave.experiments.sweeps.statistics import Floats
 from wallwave.experiments.sweeps.study import Study, checked_cell
 from wallwave.experiments.sweeps.sweeping import Execution
 from wallwave.scenario_files import load_scenario
@@ -36,7 +37,7 @@ def claims(
     trials: int | None = None,
     overrides: Mapping[str, Any] | None = None,
     workers: int | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress = no_progress,
 ) -> ClaimsResult:
     """Rerun the papers' claims, by default all, on the replicas of their sites.
 

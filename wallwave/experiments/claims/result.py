@@ -1,6 +1,5 @@
 """What rerunning the claims found."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,9 +8,11 @@ from typing import Any
 
 import pandas as pd
 
+from simulator.arrays import Floats
 from simulator.scenario.schema import Scenario
+from wallwave.arguments import FilePath
 from wallwave.experiments.claims.rules import Check, Claim, Condition, Outcome, verdict
-from wallwave.experiments.sweeps.statistics import Floats, Interval, interval
+from wallwave.experiments.statistics import Interval, interval
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +92,7 @@ class ClaimsResult:
 
     def save(
         self,
-        folder: str | os.PathLike[str] | None = None,
+        folder: FilePath | None = None,
         *,
         formats: Sequence[str] = ("png",),
         force: bool = False,

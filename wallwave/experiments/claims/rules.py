@@ -7,7 +7,8 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from wallwave.experiments.sweeps.statistics import Floats, Interval, interval
+from simulator.arrays import Floats
+from wallwave.experiments.statistics import Interval, interval
 
 Outcome = Literal["holds", "contradicted", "unclear"]
 

@@ -14,7 +14,7 @@ from wallwave.experiments.methods import Contender
 from wallwave.experiments.placement.search import Coverage
 from wallwave.experiments.running import heard_survey
 from wallwave.experiments.scoring import Attempt
-from wallwave.experiments.sweeps.statistics import Interval, interval
+from wallwave.experiments.statistics import Interval, interval
 
 _MOST_FIXES_KEPT = 5000
 

@@ -2,11 +2,8 @@
 
 import numba
 import numpy as np
-from numpy.typing import NDArray
 
-from simulator.arrays import Floats, Ints
-
-Singles = NDArray[np.float32]
+from simulator.arrays import Floats, Ints, Singles
 
 NEIGHBOURS = 4
 """As in `wknn`."""

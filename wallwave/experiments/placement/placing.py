@@ -2,7 +2,6 @@
 
 import bisect
 import math
-import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,9 +9,10 @@ import numpy as np
 
 from simulator.errors import InputError
 from simulator.scenario.schema import Scenario
+from wallwave.arguments import FilePath, Progress, no_progress
 from wallwave.experiments.methods import OPTIMUM, Contender, contenders
 from wallwave.experiments.placement.confirming import Record
-from wallwave.experiments.placement.planner import Planner, Progress, Request
+from wallwave.experiments.placement.planner import Planner, Request
 from wallwave.experiments.placement.result import Placement
 from wallwave.experiments.placement.search import Coverage
 from wallwave.experiments.placement.sites import Area
@@ -27,7 +27,7 @@ _THOROUGH_GAIN = 0.05
 
 
 def place(
-    scenario: Scenario | str | os.PathLike[str],
+    scenario: Scenario | FilePath,
     count: int | None = None,
     *,
     target_error_m: float | None = None,
@@ -40,7 +40,7 @@ def place(
     trials: int = 30,
     effort: float = 1.0,
     overrides: Mapping[str, Any] | None = None,
-    progress: Progress = lambda done, total: None,
+    progress: Progress = no_progress,
 ) -> Placement:
     """Place `count` APs, by default as many as there are, or the fewest for a mean error.
 

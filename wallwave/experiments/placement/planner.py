@@ -2,7 +2,7 @@
 
 import itertools
 import statistics
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Literal, NamedTuple, cast
 
 import numpy as np
@@ -13,14 +13,13 @@ from simulator.draws import Draws
 from simulator.errors import InputError, suggest
 from simulator.scenario.radio import AccessPoint, Layout, Radio
 from simulator.simulation import Simulation
+from wallwave.arguments import Progress
 from wallwave.experiments.methods import Contender
 from wallwave.experiments.placement.confirming import Record, confirm
 from wallwave.experiments.placement.search import Coverage, Search
 from wallwave.experiments.placement.sites import Area, Sites, matches, mounted, places_of
 from wallwave.experiments.placement.surrogate import SEARCH_TRIAL, Surrogate
 from wallwave.scenario_files import Scenario
-
-Progress = Callable[[int, int], None]
 
 _CLEAR_LEAD = 0.02
 """A finalist must beat the surrogate's favourite by this share, or by more than chance."""

@@ -1,6 +1,5 @@
 """What `place` found."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from simulator.simulation import Simulation
+from wallwave.arguments import FilePath
 from wallwave.experiments.placement.confirming import Record
 from wallwave.experiments.placement.search import Coverage
 from wallwave.scenario_files import Scenario
@@ -89,7 +89,7 @@ class Placement:
 
     def save(
         self,
-        folder: str | os.PathLike[str] | None = None,
+        folder: FilePath | None = None,
         *,
         formats: Sequence[str] = (),
         force: bool = False,

@@ -1,13 +1,12 @@
 """Searching the surrogate: one AP at a time moves to the best of many sites."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from simulator.arrays import Floats
-from wallwave.experiments.placement.matching import Singles
+from simulator.arrays import Floats, Singles
+from wallwave.arguments import Progress
 from wallwave.experiments.placement.sites import Sites
 from wallwave.experiments.placement.surrogate import Surrogate
 
@@ -63,7 +62,7 @@ class Search:
             layout = self._improved(layout, race)
         return layout
 
-    def thoroughly(self, known: Floats, advance: Callable[[int, int], None]) -> list[Floats]:
+    def thoroughly(self, known: Floats, advance: Progress) -> list[Floats]:
         """The best few layouts from many starts, the best first. Poor starts drop out early."""
         starts = self._starts(len(known))
         layouts = [known, *(self._scattered(len(known)) for _ in range(starts - 1))]

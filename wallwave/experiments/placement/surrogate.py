@@ -10,13 +10,13 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import ndtr
 
-from simulator.arrays import Floats, Ints
+from simulator.arrays import Floats, Ints, Singles
 from simulator.sampling import listed_spots, numbered_spots, random_spots
 from simulator.scenario.radio import AccessPoint, Radio
 from simulator.scenario.schema import Scenario
 from simulator.simulation import Simulation
 from simulator.threads import run_blocks
-from wallwave.experiments.placement.matching import Singles, add_errors
+from wallwave.experiments.placement.matching import add_errors
 from wallwave.experiments.placement.sites import mounted
 
 SEARCH_TRIAL = 2**40

@@ -7,7 +7,7 @@ from typing import Any
 
 from simulator.errors import InputError
 from simulator.scenario.study import plain_value
-from simulator.scenario.yaml_text import read_yaml
+from simulator.scenario.yaml_reading import read_yaml
 
 MAX_LEVELS = 1000
 

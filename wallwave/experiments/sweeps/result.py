@@ -1,7 +1,6 @@
 """The outcome of a sweep, as tidy tables."""
 
 import itertools
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,9 +13,10 @@ import pandas as pd
 from simulator.arrays import Floats
 from simulator.errors import InputError, suggest
 from simulator.scenario.schema import Scenario
+from wallwave.arguments import FilePath
 from wallwave.experiments.methods import OPTIMUM
+from wallwave.experiments.statistics import interval, verdict
 from wallwave.experiments.sweeps.levels import show_level
-from wallwave.experiments.sweeps.statistics import interval, verdict
 from wallwave.experiments.sweeps.trial import Scores
 
 
@@ -140,7 +140,7 @@ class SweepResult:
 
     def save(
         self,
-        folder: str | os.PathLike[str] | None = None,
+        folder: FilePath | None = None,
         *,
         formats: Sequence[str] = ("png",),
         force: bool = False,

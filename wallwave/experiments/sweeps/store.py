@@ -2,9 +2,7 @@
 
 import hashlib
 import re
-import sys
-import sysconfig
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,19 +11,11 @@ import cloudpickle
 import localization
 import simulator
 from wallwave import experiments
-from wallwave.experiments.methods import Contender
 from wallwave.experiments.sweeps.study import Cell
 from wallwave.experiments.sweeps.trial import Scores
-from wallwave.output import (
-    RESULTS_FOLDER,
-    check_free,
-    new_file,
-    new_results,
-    read_json,
-    read_manifest,
-    stamped,
-    to_json,
-)
+from wallwave.experiments.users_code import users_files
+from wallwave.manifest import read_json, read_manifest, stamped, to_json
+from wallwave.output import RESULTS_FOLDER, check_free, new_file, new_results
 
 _OUR_CODE = [Path(package.__path__[0]) for package in (simulator, localization, experiments)]
 
@@ -80,27 +70,6 @@ def fingerprint(cells: Sequence[Cell], *settings: object) -> str:
         # cloudpickle gives each class that it writes out a random id.
         digest.update(re.sub(rb"\x8c\x20[0-9a-f]{32}", b"", cloudpickle.dumps(entrant.estimator)))
     files = [file for folder in _OUR_CODE for file in sorted(folder.rglob("*.py"))]
-    for file in [*files, *sorted(set(_users_code([e for e in entrants if not e.name])))]:
+    for file in [*files, *users_files([e.estimator for e in entrants if not e.name])]:
         digest.update(file.read_bytes())
     return digest.hexdigest()[:20]
-
-
-def _users_code(entrants: list[Contender]) -> Iterator[Path]:
-    """The files that a user's methods may run: their own packages, and all code not installed."""
-    packages = {type(entrant.estimator).__module__.partition(".")[0] for entrant in entrants}
-    installed = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
-    for name, module in list(sys.modules.items()) if entrants else ():
-        package, file = name.partition(".")[0], vars(module).get("__file__") if module else None
-        if not isinstance(file, str) or not Path(file).is_file():
-            continue
-        if package in (
-            "__main__",
-            "__mp_main__",
-            "wallwave",
-            "simulator",
-            "localization",
-            "sklearn",
-        ):
-            continue  # Pickled whole, or covered by our own code and versions.
-        if package in packages or not any(Path(file).is_relative_to(home) for home in installed):
-            yield Path(file)

@@ -1,13 +1,13 @@
 """`sweep`: error against one or two keys."""
 
-import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from simulator.errors import InputError
 from simulator.scenario.schema import Scenario
+from wallwave.arguments import FilePath, Progress, no_progress
 from wallwave.experiments.methods import with_methods
 from wallwave.experiments.sweeps.result import SweepResult
 from wallwave.experiments.sweeps.store import Store, fingerprint
@@ -35,14 +35,14 @@ class Execution:
     """Processes; by default one per core. The numbers do not depend on it."""
     scheduler: str | None = None
     """The address of a Dask scheduler, to run there."""
-    out: str | os.PathLike[str] | Literal[True] | None = None
+    out: FilePath | Literal[True] | None = None
     """A folder for the report and for trials as they end, from which a rerun resumes. True picks
     one in `results`."""
     force: bool = False
     """Replace the results of something else in `out`."""
     formats: Sequence[str] = ()
     """Of the figures, besides PNG."""
-    progress: Callable[[int, int], None] | None = None
+    progress: Progress = no_progress
     """Called with the trials done and wanted."""
 
     def run(
@@ -73,19 +73,18 @@ class Execution:
 
     def _finish(self, work: Trials, count: int, store: Store | None) -> dict[int, list[Scores]]:
         done = store.load(count) if store else {}
-        report = self.progress or (lambda *_: None)
-        report(len(done), count)
+        self.progress(len(done), count)
         waiting = [trial for trial in range(count) if trial not in done]
         for trial, scores in run_trials(work, waiting, self.workers, self.scheduler):
             done[trial] = scores
             if store:
                 store.save(trial, scores)
-            report(len(done), count)
+            self.progress(len(done), count)
         return done
 
 
 def sweep(
-    scenario: Scenario | str | os.PathLike[str],
+    scenario: Scenario | FilePath,
     vary: Mapping[str, Any] | None = None,
     methods: Any = None,
     **execution: Any,

@@ -14,7 +14,7 @@ from simulator.scans import Scans
 from simulator.simulation import Simulation
 from wallwave.experiments.methods import OPTIMUM, Contender
 from wallwave.experiments.metrics import Judge
-from wallwave.experiments.optimum import find_optimum
+from wallwave.experiments.optimum.finding import find_optimum
 from wallwave.experiments.scoring import Attempt
 from wallwave.experiments.sweeps.study import Cell
 

@@ -7,6 +7,7 @@ from typing import Any
 from nicegui import ui
 from nicegui.events import ValueChangeEventArguments
 
+from simulator.scenario.radio import BANDS
 from wallwave.lab.editor import knobs
 from wallwave.lab.editor.bench import Bench
 from wallwave.lab.editor.tab import Tab
@@ -89,7 +90,7 @@ class Sidebar:
             self._rows += [KnobRow(tab, knob) for knob in group]
         ui.label("Band").classes("heading")
         self._band = Mirror(
-            toggle({band: f"{band} GHz" for band in knobs.BANDS}),
+            toggle({band: f"{band} GHz" for band in BANDS}),
             lambda band: tab.edit(lambda sim: knobs.set_band(sim, band)),
         )
         ui.label("The map shows").classes("heading")

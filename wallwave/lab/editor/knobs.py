@@ -3,11 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from simulator.scenario.radio import band_index
+from simulator.scenario.radio import BANDS, band_index
 from simulator.simulation import Simulation
 from wallwave.lab.editor.edits import Overrides
-
-BANDS = ("2.4", "5", "6")
 
 
 @dataclass(frozen=True)

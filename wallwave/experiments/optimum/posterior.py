@@ -10,7 +10,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from simulator.arrays import Floats, Ints
+from simulator.arrays import Floats, Ints, Singles
 
 LevelArray = NDArray[np.int16]
 
@@ -21,7 +21,7 @@ _WEISZFELD_STEPS = 50
 class Model(NamedTuple):
     """A hypothesis is a device, and an offset that it may have."""
 
-    log_chance: NDArray[np.float32]
+    log_chance: Singles
     """(devices, rows, levels), a row for each reading. At most 0, so that sums only fall."""
     likeliest: Ints
     """(devices, rows): the level at which each row peaks."""

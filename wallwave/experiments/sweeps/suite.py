@@ -1,0 +1,52 @@
+"""What `stress` varies, and over which levels."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from simulator.scenario.fields import MAX_APS, as_tuple
+from simulator.scenario.schema import Scenario
+from simulator.simulation import Simulation
+
+CHANGE, ENVIRONMENT, EFFORT = "Noise and change after the survey", "The environment", "Effort"
+
+
+@dataclass(frozen=True)
+class Stress:
+    name: str
+    group: str
+    axis: str
+    """What a level is, with its unit."""
+    levels: Sequence[float]
+    overrides: Callable[[Any], dict[str, Any]]
+
+
+def standard_suite(scenario: Scenario) -> list[Stress]:
+    """Levels of effort are relative to the scenario's own."""
+    phones = as_tuple(scenario.receiver.device)
+    spacing_m, aps = scenario.survey.spacing_m, Simulation(scenario).own_ap_count
+
+    def key(name: str, unit: float = 1) -> Callable[[Any], dict[str, Any]]:
+        return lambda level: {name: level * unit} if level or not name.startswith("changes") else {}
+
+    def weaker(by_db: float) -> dict[str, Any]:
+        shifted = [p.model_copy(update={"offset_db": p.offset_db - by_db}) for p in phones]
+        return {"changes.device": shifted} if by_db else {}
+
+    spacings_m = [round(spacing_m * times, 2) for times in (0.75, 1, 1.5, 2.5)]
+    counts = sorted({min(max(1, round(aps * times)), MAX_APS) for times in (0.4, 0.7, 1, 1.6)})
+    noise, ageing = key("changes.extra_noise_db"), key("changes.ageing")
+    dead, moved = key("changes.remove_aps.share", 0.01), key("changes.move_aps.share", 0.01)
+    sigma, walls = key("propagation.shadowing.sigma_db"), key("propagation.wall_loss_scale")
+    return [
+        Stress("scan noise", CHANGE, "extra noise (dB)", (0, 2, 4, 6, 9), noise),
+        Stress("device offset", CHANGE, "phone reads lower by (dB)", (0, 3, 6, 10, 15), weaker),
+        Stress("dead APs", CHANGE, "APs dead (%)", (0, 10, 20, 30, 50), dead),
+        Stress("moved APs", CHANGE, "APs moved 5 m (%)", (0, 10, 20, 40, 70), moved),
+        Stress("ageing", CHANGE, "ageing (1 - correlation)", (0, 0.1, 0.25, 0.5, 1), ageing),
+        Stress("shadowing", ENVIRONMENT, "shadowing (dB)", (0, 2, 4, 8), sigma),
+        Stress("wall loss", ENVIRONMENT, "wall loss (times)", (0, 0.5, 1, 2), walls),
+        Stress("survey spacing", EFFORT, "spacing (m)", spacings_m, key("survey.spacing_m")),
+        Stress("scans per point", EFFORT, "scans per point", (1, 3, 10, 30), key("survey.scans")),
+        Stress("AP count", EFFORT, "APs, laid out by count", counts, key("access_points.count")),
+    ]

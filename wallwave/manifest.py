@@ -1,0 +1,36 @@
+"""A results folder's `summary.json`, which is also what `--json` prints."""
+
+import json
+import platform
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+MANIFEST_NAME = "summary.json"
+"""Every results folder has this file; only a folder that has it is ever replaced."""
+RESULTS_FORMAT = 1
+_LIBRARIES = ("wallwave", "numpy", "scipy", "scikit-learn", "numba", "shapely")
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    return read_json(folder / MANIFEST_NAME)
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """Empty for a file that is missing or damaged."""
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+def stamped(summary: dict[str, Any]) -> dict[str, Any]:
+    """A summary with its format and the versions that made it."""
+    versions = {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
+    return {"format": RESULTS_FORMAT} | summary | {"versions": versions}
+
+
+def to_json(document: Any) -> str:
+    """Strict JSON: NumPy's numbers are plain, and NaN is null."""
+    text = json.dumps(document, default=lambda value: value.tolist())
+    return json.dumps(json.loads(text, parse_constant=lambda _: None), indent=2) + "\n"
