@@ -77,6 +77,19 @@ def test_force_replaces_our_files_and_keeps_the_users():
     assert [file.name for file in folder.glob("figures/*")] == ["mine.png"]
 
 
+def test_another_programs_summary_is_not_taken_for_ours():
+    Path("theirs").mkdir()
+    Path("theirs/summary.json").write_text('{"accuracy": 0.9}')
+    with pytest.raises(ww.InputError, match="did not write"):
+        write("ours", "theirs", force=True)
+
+
+def test_a_full_disk_names_the_destination():
+    with pytest.raises(OSError) as raised:
+        write("text", "out", OSError(errno.ENOSPC, "Error writing bytes to file"))
+    assert (raised.value.errno, raised.value.filename) == (errno.ENOSPC, "out")
+
+
 def test_a_name_cannot_leave_the_folder():
     assert slug("../../etc/Pass wd") == "etc-pass-wd"
     assert slug("...") == "unnamed"

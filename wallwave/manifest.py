@@ -13,7 +13,10 @@ _LIBRARIES = ("wallwave", "numpy", "scipy", "scikit-learn", "numba", "shapely")
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
-    return read_json(folder / MANIFEST_NAME)
+    """Empty unless wallwave wrote it: other programs write a `summary.json` too."""
+    manifest = read_json(folder / MANIFEST_NAME)
+    versions = manifest.get("versions")
+    return manifest if isinstance(versions, dict) and "wallwave" in versions else {}
 
 
 def read_json(path: Path) -> dict[str, Any]:

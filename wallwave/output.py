@@ -15,7 +15,7 @@ from wallwave.manifest import MANIFEST_NAME, read_manifest, stamped, to_json
 
 RESULTS_FOLDER = Path("results")
 FIGURE_FORMATS = ("png", "pdf", "svg")
-_FILE_SUFFIXES = (".csv", ".gz", ".parquet", ".xlsx", ".json", ".html", ".png", ".pdf", ".svg")
+_FILE_NAME = re.compile(r".*\.(csv|gz|parquet|xlsx|json|html|png|pdf|svg|ya?ml)", re.IGNORECASE)
 _STAGING_PREFIX = ".wallwave-"
 
 
@@ -38,7 +38,7 @@ def check_figure_formats(formats: Sequence[str]) -> None:
 
 def check_free(path: Path, *, force: bool, folder: bool = False) -> None:
     """Refuse a destination that is taken. Call it early, before the work is done."""
-    if folder and path.suffix.lower() in _FILE_SUFFIXES and not path.is_dir():
+    if folder and _FILE_NAME.fullmatch(path.name) and not path.is_dir():
         raise InputError(
             f"{path} names a file, but this writes a folder of several; drop the suffix"
         )
@@ -47,18 +47,18 @@ def check_free(path: Path, *, force: bool, folder: bool = False) -> None:
     if path.is_dir() != folder:
         found, wanted = ("file", "folder") if folder else ("folder", "file")
         raise InputError(f"{path} is a {found}; give the name of a {wanted}")
-    if folder and not (path / MANIFEST_NAME).exists():
+    if folder and not read_manifest(path):
         raise InputError(f"{path} holds files that wallwave did not write; choose a new folder")
     if not force:
         raise InputError(f"{path} exists; choose another name, or replace it with --force")
 
 
-def check_not_input(out: Path | None, inputs: Iterable[Path]) -> None:
+def check_not_input(out: FilePath | None, inputs: Iterable[Path]) -> None:
     """Refuse a destination that is an input, or the folder of one, even under `--force`."""
-    if out is None or not out.exists():
+    if out is None or not Path(out).exists():
         return
     for path in inputs:
-        if path.exists() and any(map(out.samefile, (path, path.resolve().parent))):
+        if path.exists() and any(map(Path(out).samefile, (path, path.resolve().parent))):
             raise InputError(f"{path} is an input, and is never overwritten; choose another --out")
 
 
@@ -67,15 +67,17 @@ def _holds_anything(folder: Path) -> bool:
 
 
 @contextmanager
-def _staging(folder: Path) -> Iterator[Path]:
-    # At the destination, because a rename is atomic only within one file system.
-    folder.mkdir(parents=True, exist_ok=True)
+def _staging(folder: Path, destination: Path) -> Iterator[Path]:
+    """A scratch folder inside `folder`, because a rename is atomic only within one file system."""
     try:
-        scratch = tempfile.TemporaryDirectory(dir=folder, prefix=_STAGING_PREFIX)
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder, prefix=_STAGING_PREFIX) as scratch:
+            yield Path(scratch)
     except OSError as error:
-        raise OSError(error.errno, error.strerror, str(folder)) from None
-    with scratch:
-        yield Path(scratch.name)
+        # A full disk names no file, and the draft's name would mean nothing to the user.
+        if error.errno and _STAGING_PREFIX in str(error.filename or _STAGING_PREFIX):
+            raise OSError(error.errno, os.strerror(error.errno), str(destination)) from error
+        raise
 
 
 @contextmanager
@@ -83,7 +85,7 @@ def new_file(path: FilePath, *, force: bool = False) -> Iterator[Path]:
     """Yield a draft to write; it becomes `path` only if the block ends without an error."""
     path = Path(path)
     check_free(path, force=force)
-    with _staging(path.parent) as scratch:
+    with _staging(path.parent, path) as scratch:
         yield scratch / path.name
         (scratch / path.name).replace(path)
 
@@ -96,7 +98,7 @@ def new_folder(path: FilePath, *, force: bool = False) -> Iterator[Path]:
     """
     path = Path(path)
     check_free(path, force=force, folder=True)
-    with _staging(path if path.exists() else path.parent) as scratch:
+    with _staging(path if path.exists() else path.parent, path) as scratch:
         draft = scratch / "new"
         draft.mkdir()
         yield draft

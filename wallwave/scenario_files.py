@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from simulator.errors import InputError, suggest
 from simulator.scenario import schema
@@ -60,6 +60,11 @@ def find_scenario(source: FilePath) -> Path:
     raise InputError(f"there is no scenario file or bundled scenario '{source}'; {cure}")
 
 
+def files_of(source: object) -> tuple[Path, ...]:
+    """The file that a scenario argument names, if it names one."""
+    return (find_scenario(source),) if isinstance(source, str | os.PathLike) else ()
+
+
 def load_scenario(source: FilePath, overrides: Mapping[str, Any] | None = None) -> Scenario:
     """Open a scenario by path or bundled name, with `overrides` by dotted key.
 
@@ -89,11 +94,12 @@ def parse_scenario(
 
 def as_scenario(
     source: schema.Scenario | FilePath, overrides: Mapping[str, Any] | None = None
-) -> schema.Scenario:
+) -> Scenario:
     """For functions that take a scenario, a path or a bundled name."""
     if not isinstance(source, schema.Scenario):
         return load_scenario(source, overrides)
-    return source.with_overrides(overrides) if overrides else source
+    # The simulator knows only the base class, but every scenario is made as this one.
+    return cast(Scenario, source.with_overrides(overrides) if overrides else source)
 
 
 def as_simulation(

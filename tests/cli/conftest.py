@@ -1,3 +1,4 @@
+import shlex
 import sys
 from types import SimpleNamespace
 
@@ -11,8 +12,9 @@ def wallwave(tmp_path, monkeypatch, capfd):
     """Runs the command in this process, in an empty folder."""
     monkeypatch.chdir(tmp_path)
 
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["wallwave", *map(str, arguments)])
+    def run(words, *more):
+        """`words` are split as a shell would; each of `more` is one argument."""
+        monkeypatch.setattr(sys, "argv", ["wallwave", *shlex.split(words), *map(str, more)])
         with pytest.raises(SystemExit) as exit_info:
             main()
         out, err = capfd.readouterr()

@@ -20,29 +20,17 @@ class Mine(DummyRegressor):
 
 
 def test_new_check_run(wallwave):
-    assert wallwave("new", "mine").status == 0
-    assert "is valid" in wallwave("check", "mine.yaml").out
-    first = wallwave("run", "mine.yaml", "-m", "wknn")
+    assert wallwave("new mine").status == 0
+    assert "is valid" in wallwave("check mine.yaml").out
+    first = wallwave("run mine.yaml -m wknn")
     assert first.status == 0 and "median" in first.out
     assert Path("results/two-rooms-1/report.html").exists()
-    assert wallwave("new", "mine.yaml").status == 2
+    assert wallwave("new mine.yaml").status == 2
 
 
 def test_json_is_one_document_even_if_a_method_prints(wallwave):
     Path("own.py").write_text(CHATTY_METHOD)
-    ran = wallwave(
-        "run",
-        "two-rooms",
-        "--json",
-        "--seed",
-        3,
-        "--set",
-        "test.points=50",
-        "-m",
-        "own.py:Mine",
-        "-m",
-        "wknn",
-    )
+    ran = wallwave("run two-rooms --json --seed 3 --set test.points=50 -m own.py:Mine -m wknn")
     methods = json.loads(ran.out)["methods"]
     expected = ww.run("two-rooms", "wknn", overrides={"seed": 3, "test.points": 50})
     assert list(methods) == ["Mine", "wknn"] and "fitting" in ran.err
@@ -50,52 +38,46 @@ def test_json_is_one_document_even_if_a_method_prints(wallwave):
 
 
 def test_list_and_schema(wallwave):
-    listed = json.loads(wallwave("list", "--json").out)
+    listed = json.loads(wallwave("list --json").out)
     assert "office" in listed["scenarios"] and "fcm-rdfl" in listed["methods"]
     assert "concrete" in wallwave("list").out
     assert json.loads(wallwave("schema").out)["required"] == ["building", "access_points"]
 
 
 def test_explain(wallwave):
-    links = json.loads(wallwave("explain", "school", "--at", "20,4", "--floor", 1, "--json").out)[
-        "links"
-    ]
+    links = json.loads(wallwave("explain school --at 20,4 --floor 1 --json").out)["links"]
     sim = ww.Simulation(ww.load_scenario("school"))
-    assert [links[name]["rss_dbm"] for name in sim.ap_names] == sim.mean_rss([(20, 4)], 1)[
-        0
-    ].tolist()
-    assert "concrete wall 12" in wallwave("explain", "office", "--at", "20,4").out
+    (expected_dbm,) = sim.mean_rss([(20, 4)], 1).tolist()
+    assert [links[name]["rss_dbm"] for name in sim.ap_names] == expected_dbm
+    assert "concrete wall 12" in wallwave("explain office --at 20,4").out
 
 
 def test_check_writes_a_generated_building_out(wallwave):
-    assert wallwave("check", "warehouse", "--write", "plain.yaml", "--out", "plan.svg").status == 0
+    assert wallwave("check warehouse --write plain.yaml --out plan.svg").status == 0
     assert ww.load_scenario("plain.yaml").building.floors and Path("plan.svg").exists()
 
 
 def test_simulate_then_evaluate(wallwave):
-    files = json.loads(wallwave("simulate", "two-rooms", "--format", "uji", "--json").out)
+    files = json.loads(wallwave("simulate two-rooms --format uji --json").out)
     scored = json.loads(
         wallwave("evaluate", files["survey"], files["test"], "-m", "knn", "--json").out
     )
     assert scored["methods"]["knn"]["mean_m"] == ww.run("two-rooms", "knn").metrics["knn"]["mean_m"]
 
 
+def test_force_never_costs_an_input(wallwave):
+    wallwave("simulate two-rooms --out data")
+    for command in ("evaluate data/survey.csv data/test.csv", "run data/scenario.yaml"):
+        failed = wallwave(f"{command} --out data --force")
+        assert failed.status == 2 and "never overwritten" in failed.err
+    with pytest.raises(ww.InputError, match="never overwritten"):
+        ww.evaluate("data/survey.csv", "data/test.csv", "wknn").save("data", force=True)
+    assert Path("data/survey.csv").exists()
+
+
 def test_a_sweep_of_two_keys(wallwave):
-    vary = ["--vary", "knn.metric=euclidean,manhattan", "--vary", "receiver.noise_db=1..2"]
-    swept = wallwave(
-        "sweep",
-        "two-rooms",
-        *vary,
-        "-m",
-        "knn",
-        "--trials",
-        2,
-        "-j",
-        1,
-        "--no-optimum",
-        "-o",
-        "out",
-    )
+    vary = "--vary knn.metric=euclidean,manhattan --vary receiver.noise_db=1..2"
+    swept = wallwave(f"sweep two-rooms {vary} -m knn --trials 2 -j 1 --no-optimum -o out")
     assert swept.status == 0 and swept.out.count("±") == 5
     assert Path("out/figures/heat-map-knn.png").exists()
     assert r"receiver.noise\_db" in Path("out/table.tex").read_text()
@@ -110,10 +92,10 @@ def test_a_sweep_of_two_keys(wallwave):
         ("run office -m wkn", "did you mean 'wknn'?"),
         ("run office -m missing.py:Mine", "cannot load the method"),
         ("run office --format gif", "png, pdf, svg"),
-        ("run office --out bad.yaml", "is a file"),
+        ("run office --out bad.yaml", "names a file"),
         ("run office --out . --force", "wallwave did not write"),
         ("explain office --at 3", "--at takes X,Y"),
-        ("explain office --at nan,1", "finite"),
+        ("explain office --at nan,1", "--at takes X,Y"),
         ("explain office --at 3,3 --floor 2", "no floor 2"),
         ("check office --floor 2", "no floor 2"),
         ("check office --write bad.yaml", "--force"),
@@ -125,7 +107,7 @@ def test_a_sweep_of_two_keys(wallwave):
 )
 def test_a_mistake_is_status_2_a_message_and_no_output(wallwave, arguments, words):
     Path("bad.yaml").write_text(DESIGN_EXAMPLE.replace("noise_db", "nosie_db"))
-    failed = wallwave(*arguments.split())
+    failed = wallwave(arguments)
     assert (failed.status, failed.out) == (2, "") and words in failed.err
     assert [file.name for file in Path().iterdir()] == ["bad.yaml"]
 

@@ -25,7 +25,7 @@ def test_from_a_dxf_to_placed_aps(wallwave):
     assert (floor.area.area, len(floor.doors)) == (pytest.approx(456, abs=0.5), 13)
 
     options = ["--keep", "Reception", "--allow", "12,5,30,7", "--effort", "0.01", "--trials", "2"]
-    done = wallwave("place", "clinic.yaml", "--count", 2, *options, "-o", "placed.yaml", "--json")
+    done = wallwave("place clinic.yaml --count 2", *options, "-o", "placed.yaml", "--json")
     kept, new = json.loads(done.out)["access_points"]
     assert (kept["name"], kept["kept"], 5 < new["y_m"] < 7) == ("Reception", True, True)
     assert ww.load_scenario("placed.yaml").access_points[1].at == (new["x_m"], new["y_m"])
@@ -45,7 +45,7 @@ def test_an_image_lies_under_the_plan_to_scale(wallwave):
 def test_the_input_scenario_is_never_overwritten(wallwave, out):
     wallwave("import", CLINIC, "--out", "mine")
     before = Path(shutil.copy("mine/scenario.yaml", "copy.yaml")).read_text()
-    done = wallwave("place", "mine/scenario.yaml", "--out", out, "--force")
+    done = wallwave("place mine/scenario.yaml --out", out, "--force")
     assert (done.status, "never overwritten" in done.err) == (2, True)
     assert wallwave("import", CLINIC, "--shift", "1,1", "--out", out).status == 2
     assert Path("mine/scenario.yaml").read_text() == before

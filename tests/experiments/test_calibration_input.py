@@ -129,10 +129,11 @@ def test_the_command_writes_a_scenario_and_a_report(command, tmp_path):
     assert f"{document['held_out']['distance only']['rms_db']:.1f}" in page
 
 
-def test_the_command_can_write_the_scenario_alone(command):
+def test_the_command_can_name_the_scenarios_file(command, tmp_path):
     assert "95 % interval" in command("-o", "new.yaml", "--no-condition", "--seed", "5").stdout
     written = ww.load_scenario("new.yaml")
     assert (written.seed, written.propagation.shadowing.measured) == (5, None)
+    assert (tmp_path / "new.report/report.html").exists()
 
 
 @pytest.mark.parametrize("out", ["flat.yaml", "./flat.yaml", "scans.csv", "."])

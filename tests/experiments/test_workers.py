@@ -76,15 +76,8 @@ def test_an_unreachable_scheduler(tmp_path):
 
 
 def test_killed_and_resumed(serial, methods, tmp_path):
-    command = [
-        sys.executable,
-        "-m",
-        "wallwave",
-        "sweep",
-        "two-rooms",
-        "--vary",
-        "receiver.noise_db=1,4",
-    ]
+    command = [sys.executable, "-m", "wallwave", "sweep", "two-rooms"]
+    command += ["--vary", "receiver.noise_db=1,4"]
     command += [f"--method={method}" for method in methods]
     command += ["--trials", str(TRIALS), "--workers", "1", "--json"]
     with subprocess.Popen(command, cwd=tmp_path) as process:

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 import wallwave as ww
 from tests.support import bundled
-from wallwave.cli.console import show_table
+from wallwave.cli.console import show
 from wallwave.plot.style import method_styles, render
 from wallwave.report.table import Table
 
@@ -85,7 +85,7 @@ def test_names_stay_text_in_every_output(tmp_path, monkeypatch, capsys):
     with (folder / "fixes.csv").open(encoding="utf-8", newline="") as file:
         assert not any(cell.startswith("=") for row in csv.reader(file) for cell in row)
     assert result.simulation.scenario._repr_png_().startswith(b"\x89PNG")
-    show_table(Table(["name"], [[HOSTILE + "\x1b[2J"]]))
+    show(Table(["name"], [[HOSTILE + "\x1b[2J"]]))
     assert HOSTILE + "?[2J" in capsys.readouterr().out
 
 

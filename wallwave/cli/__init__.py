@@ -13,8 +13,8 @@ def main() -> None:
     from wallwave.cli.app import app
     from wallwave.cli.console import printable
 
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    for stream in (sys.stdout, sys.stderr):  # Windows would write a pipe in its local code page.
+        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     warnings.formatwarning = lambda message, *_, **__: f"note: {printable(str(message))}\n"  # type: ignore[assignment]
     try:
         app(prog_name="wallwave")

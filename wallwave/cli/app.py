@@ -1,11 +1,23 @@
 """The commands, in the order that `--help` lists them."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 import wallwave
-from wallwave.cli import calibrating, claims, importing, lab, placing, scenarios, scoring, sweeps
+from wallwave.cli import (
+    calibrating,
+    claims,
+    importing,
+    lab,
+    placing,
+    scenarios,
+    scoring,
+    signals,
+    sweeps,
+)
+from wallwave.cli.groups import with_groups_expanded
 
 app = typer.Typer(
     add_completion=False,
@@ -31,18 +43,22 @@ def _about(
     """A testbed for Wi-Fi indoor localization. Start with: wallwave run office"""
 
 
-app.command("run")(scoring.run)
-app.command("new")(scenarios.new)
-app.command("list")(scenarios.list_bundled)
-app.command("check")(scenarios.check)
-app.command("explain")(scenarios.explain)
-app.command("simulate")(scenarios.simulate)
-app.command("evaluate")(scoring.evaluate)
-app.command("sweep")(sweeps.sweep)
-app.command("stress")(sweeps.stress)
-app.command("claims")(claims.claims)
-app.command("lab")(lab.lab)
-app.command("import")(importing.import_plan)
-app.command("calibrate")(calibrating.calibrate)
-app.command("place")(placing.place)
-app.command("schema")(scenarios.schema)
+_COMMANDS: dict[str, Callable[..., None]] = {
+    "run": scoring.run,
+    "new": scenarios.new,
+    "list": scenarios.list_bundled,
+    "check": scenarios.check,
+    "explain": signals.explain,
+    "simulate": signals.simulate,
+    "evaluate": scoring.evaluate,
+    "sweep": sweeps.sweep,
+    "stress": sweeps.stress,
+    "claims": claims.claims,
+    "lab": lab.lab,
+    "import": importing.import_plan,
+    "calibrate": calibrating.calibrate,
+    "place": placing.place,
+    "schema": scenarios.schema,
+}
+for _name, _command in _COMMANDS.items():
+    app.command(_name)(with_groups_expanded(_command))

@@ -7,16 +7,17 @@ from typing import Annotated, Any
 import typer
 
 from simulator.errors import InputError
-from wallwave.cli import console, options
-from wallwave.cli.scan_options import reads_scans
-from wallwave.cli.sweeps import Workers
+from wallwave.cli import console, options, outputs
+from wallwave.cli.scan_options import ScanOptions
 
 
-@reads_scans
 def claims(
+    overrides: options.Overrides,
+    reading: ScanOptions,
+    output: outputs.Report,
     names: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[CLAIM]...", help="A1-A4, B1-B6, or A or B; by default all."),
+        typer.Argument(metavar="CLAIM", help="A1-A4, B1-B6, or A or B; by default all."),
     ] = None,
     survey: Annotated[
         list[Path] | None,
@@ -29,46 +30,27 @@ def claims(
     trials: Annotated[
         int | None, typer.Option(metavar="N", help="Independent repeats; by default 100.")
     ] = None,
-    workers: Workers = None,
-    sets: options.Sets = None,
-    seed: options.Seed = None,
-    out: options.Out = None,
-    force: options.Force = False,
-    formats: options.Formats = None,
-    as_json: options.Json = False,
-    **read_options: Any,
+    workers: options.Workers = None,
 ) -> None:
     """Rerun the two papers' claims on replicas of their sites, and give a verdict on each."""
     survey, test = survey or [], test or []
     if test and len(test) != len(survey):
         raise InputError("give one --test for each --survey, in the same order, or none at all")
-    options.check_destination(out, force, formats)
+    output.check(*survey, *test)
     from wallwave.datasets.reading import read_split
     from wallwave.experiments.claims import rerun
-    from wallwave.report.claims_report import survey_tables, verdict_table
+    from wallwave.report.claims_tables import survey_tables, verdict_table
 
     surveys: dict[str, Any] = {}
     for train, held_out in itertools.zip_longest(survey, test):
         name = train.name.partition(".")[0]
         name += f" #{len(surveys) + 1}" if name in surveys else ""
-        surveys[name] = split = read_split(train, held_out, **read_options)
+        surveys[name] = split = read_split(train, held_out, **vars(reading))
         console.notes(
             dict.fromkeys(f"{name}: {note}" for scans in split if scans for note in scans.notes)
         )
-    overrides = options.overrides(sets, seed)
     with console.progress("Trials") as advance:
-        result = rerun.claims(
-            names or (),
-            surveys,
-            trials=trials,
-            overrides=overrides,
-            workers=workers,
-            progress=advance,
-        )
-    if not as_json:
-        for table in (verdict_table(result), *survey_tables(result, result.claims)):
-            console.show_table(table)
-    folder = result.save(out, formats=formats or (), force=force)
-    if as_json:
-        console.show_json(result.to_dict() | {"folder": str(folder)})
-    console.say(f"Report: {folder / 'report.html'}")
+        settings: dict[str, Any] = {"trials": trials, "workers": workers, "progress": advance}
+        result = rerun.claims(names or (), surveys, overrides=overrides.by_key(), **settings)
+    output.show(verdict_table(result), *survey_tables(result, result.claims))
+    output.save(result)

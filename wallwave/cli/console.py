@@ -4,9 +4,11 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, Any
+
+from wallwave.arguments import Progress, no_progress
 
 if TYPE_CHECKING:
     from wallwave.report.table import Table
@@ -29,9 +31,12 @@ def notes(remarks: Iterable[str]) -> None:
     say(*(f"note: {remark}" for remark in remarks))
 
 
-def show(*lines: str) -> None:
-    for line in lines:
-        print(printable(line), flush=True)
+def show(*parts: "str | Table") -> None:
+    for part in parts:
+        if isinstance(part, str):
+            print(printable(part), flush=True)
+        else:
+            _show_table(part)
 
 
 def show_json(document: Any) -> None:
@@ -40,7 +45,7 @@ def show_json(document: Any) -> None:
     print(to_json(stamped(document)), end="", flush=True)
 
 
-def show_table(table: "Table") -> None:
+def _show_table(table: "Table") -> None:
     """Numbers are never cut short: a table too wide for the terminal goes on in a second block."""
     from rich import box
     from rich.cells import cell_len
@@ -79,16 +84,16 @@ def show_table(table: "Table") -> None:
 
 
 @contextmanager
-def progress(label: str) -> Iterator[Callable[[int, int], None]]:
+def progress(label: str) -> Iterator[Progress]:
     """Yield a function that takes (done, total). On a terminal it shows a bar and the time left."""
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+    from rich import progress as bars
     from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
 
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
+    columns = (*bars.Progress.get_default_columns(), bars.MofNCompleteColumn())
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
 

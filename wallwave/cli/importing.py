@@ -6,16 +6,23 @@ from typing import Annotated
 import typer
 
 from simulator.errors import InputError
-from wallwave.cli import console, options
+from wallwave.cli import options, outputs
+
+_SIZES = (
+    "Floors: {floors}; size: {size_m[0]:,.1f} x {size_m[1]:,.1f} m; area: {area_m2:,.0f} m2; "
+    "walls: {walls:,}; doors: {doors:,}; APs: {access_points:,}"
+)
 
 
 def import_plan(
     plan: Annotated[
         list[Path],
         typer.Argument(
-            metavar="PLAN...", help="DXF, GeoJSON or CSV; one file a floor, from the ground up."
+            metavar="PLAN", help="DXF, GeoJSON or CSV; one file a floor, from the ground up."
         ),
     ],
+    overrides: options.Overrides,
+    output: outputs.NewScenario,
     aps: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A table of APs: name, x_m, y_m.")
     ] = None,
@@ -49,14 +56,9 @@ def import_plan(
     image_origin: Annotated[
         str, typer.Option(metavar="X,Y", help="Where its lower left corner lies.")
     ] = "0,0",
-    sets: options.Sets = None,
-    seed: options.Seed = None,
-    out: options.ScenarioOut = None,
-    force: options.Force = False,
-    as_json: options.Json = False,
 ) -> None:
     """Make a scenario of a floor plan, and draw a preview."""
-    options.check_scenario_destination(out, force)
+    output.check()
     from wallwave.importing import plans
     from wallwave.report.table import Table
 
@@ -68,26 +70,18 @@ def import_plan(
         crop=None if crop is None else options.metres(crop, "--crop", "X0,Y0,X1,Y1"),
         shift=options.metres(shift, "--shift", "DX,DY"),
         thickest_m=plans.THICKEST_M if thickest is None else thickest,
-        overrides=options.overrides(sets, seed),
+        overrides=overrides.by_key(),
     )
     x_m, y_m = options.metres(image_origin, "--image-origin", "X,Y")
     preview = imported.preview(image, image_width, (x_m, y_m))
-    written = imported.save(out, preview=preview, force=force)
+    written = imported.save(output.out, preview=preview, force=output.force)
     facts = imported.to_dict()
-    if as_json:
-        console.show_json(facts | {key: str(path) for key, path in written._asdict().items()})
-    else:
-        console.show(
-            facts["description"],
-            "Floors: {floors}; size: {size_m[0]:,.1f} x {size_m[1]:,.1f} m; area: {area_m2:,.0f} "
-            "m2; walls: {walls:,}; doors: {doors:,}; APs: {access_points:,}".format_map(facts),
-        )
-        used_first = sorted(imported.layers, key=lambda found: found.role == "skip")
-        rows = [[found.name, f"{found.shapes:,}", found.use] for found in used_first]
-        caption = "Change a layer's use with --layer NAME=MATERIAL or --layer NAME=skip."
-        console.show_table(Table(["layer", "shapes", "use"], rows, caption, text_columns=(0, 2)))
-    console.notes(imported.notes)
-    console.say(f"Scenario: {written.scenario}", f"Preview: {written.preview}")
+    used_first = sorted(imported.layers, key=lambda found: found.role == "skip")
+    rows = [[found.name, f"{found.shapes:,}", found.use] for found in used_first]
+    caption = "Change a layer's use with --layer NAME=MATERIAL or --layer NAME=skip."
+    layers = Table(["layer", "shapes", "use"], rows, caption, text_columns=(0, 2))
+    output.show(facts["description"], _SIZES.format_map(facts), layers, notes=imported.notes)
+    output.finish(facts, **written._asdict())
 
 
 def _layer_use(text: str) -> tuple[str, str]:

@@ -1,5 +1,6 @@
 """`lab`: serve the floor plan and the lessons, or write the lessons as hand-outs."""
 
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -7,19 +8,16 @@ from typing import Annotated
 import typer
 
 from simulator.errors import InputError
-from wallwave.cli import console, options
+from wallwave.cli import console, options, outputs
 
 _LOOPBACK = "127.0.0.1"
 
 
 def lab(
+    overrides: options.Overrides,
     scenario: Annotated[
-        str, typer.Argument(metavar="[SCENARIO]", help="The floor plan to start with.")
+        str, typer.Argument(metavar="SCENARIO", help="The floor plan to start with.")
     ] = "office",
-    sets: options.Sets = None,
-    seed: Annotated[
-        int | None, typer.Option(metavar="N", min=0, help="Each seed gives other numbers.")
-    ] = None,
     lesson: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="Add your own lesson. Repeatable.")
     ] = None,
@@ -34,7 +32,7 @@ def lab(
         int | None,
         typer.Option(metavar="N", min=1, max=1000, help="Export for N, each with their own seed."),
     ] = None,
-    force: options.Force = False,
+    force: outputs.Force = False,
     host: Annotated[str, typer.Option(help="0.0.0.0 lets your whole network in.")] = _LOOPBACK,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8642,
     browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
@@ -42,11 +40,11 @@ def lab(
     """Teach and try things in a browser: a live floor plan and eight lessons."""
     if export is None and students:
         raise InputError("--students is for hand-outs; add --export DIR")
-    if export is not None and (scenario != "office" or sets):
+    if export is not None and (scenario != "office" or overrides.sets):
         raise InputError("lessons bring their own scenarios; export yours with --lesson FILE")
     if export is None and not find_spec("nicegui"):
         raise InputError('the lab needs NiceGUI; in a checkout: pip install ".[lab]"')
-    options.check_destination(export, force)
+    outputs.Output(export, force).check()
     from wallwave.lab.lesson import choose_lessons
 
     files = choose_lessons(lesson or (), only or ())
@@ -55,7 +53,7 @@ def lab(
 
         with console.progress("Hand-outs") as advance:
             handouts.export(
-                files, export, seed=seed, students=students, force=force, progress=advance
+                files, export, seed=overrides.seed, students=students, force=force, progress=advance
             )
         pages = export / ("student-*" if students else "handout")
         console.say(f"For students: {pages}", f"For you: {export / 'answer-key.html'}")
@@ -63,12 +61,11 @@ def lab(
     from wallwave.lab import server
     from wallwave.lab.lesson_routes import Course
 
-    opened = options.open_scenario(scenario, sets, seed)
+    opened = options.NamedScenario(name=scenario, **vars(overrides)).open()
+    course = Course(files, overrides.seed)
     with server.listen(host, port) as listener:
-        address = server.address_of(listener)
-        server.serve(
-            listener, host, opened, Course(files, seed), lambda: _announce(address, host, browser)
-        )
+        announce = partial(_announce, server.address_of(listener), host, browser)
+        server.serve(listener, host, opened, course, announce)
 
 
 def _announce(address: str, host: str, browser: bool) -> None:

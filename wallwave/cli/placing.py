@@ -4,13 +4,14 @@ from typing import Annotated
 
 import typer
 
-from wallwave.cli import console, options
+from wallwave.cli import console, options, outputs
 
 _AREAS = "A room's name or pattern, corridors, or X0,Y0,X1,Y1[,FLOOR]. Repeatable."
 
 
 def place(
-    scenario: options.ScenarioName,
+    scenario: options.NamedScenario,
+    output: outputs.ScenarioWithReport,
     count: Annotated[
         int | None,
         typer.Option(metavar="N", help="APs in all, kept ones too; by default as many as now."),
@@ -37,20 +38,12 @@ def place(
     trials: Annotated[int, typer.Option(metavar="N", help="To confirm each layout in.")] = 30,
     effort: Annotated[float, typer.Option(metavar="X", help="Scales the search.")] = 1.0,
     method: options.Methods = None,
-    sets: options.Sets = None,
-    seed: options.Seed = None,
-    out: options.ScenarioOut = None,
-    force: options.Force = False,
-    formats: options.Formats = None,
-    as_json: options.Json = False,
 ) -> None:
     """Choose where to mount the access points, and how many."""
-    from wallwave.scenario_files import find_scenario, is_scenario_path
-
-    options.check_scenario_destination(out, force, formats, [find_scenario(scenario)])
-    opened = options.open_scenario(scenario, sets, seed)
+    output.check(scenario.file)
+    opened = scenario.open()
     from wallwave.experiments.placement import placing
-    from wallwave.report.placement_report import layout_table, position_table
+    from wallwave.report.placement_tables import layout_table, position_table
 
     with console.progress("Searching") as advance, console.chatter_to_stderr():
         placement = placing.place(
@@ -67,18 +60,9 @@ def place(
             effort=effort,
             progress=advance,
         )
-    if not as_json:
-        console.show(f"{opened.name}: {placement.description}")
-        console.show_table(position_table(placement))
-        console.show_table(layout_table(placement))
-    own_file = out if out and is_scenario_path(out) else None
-    if own_file:
-        placement.scenario.save(own_file, force=force)
-    folder = placement.save(None if own_file else out, formats=formats or (), force=force)
-    path = own_file or folder / "scenario.yaml"
-    if as_json:
-        console.show_json(placement.to_dict() | {"scenario": str(path), "folder": str(folder)})
-    console.say(f"Scenario: {path}", f"Report: {folder / 'report.html'}")
+    tables = position_table(placement), layout_table(placement)
+    output.show(f"{opened.name}: {placement.description}", *tables)
+    output.save(placement, placement.scenario)
 
 
 def _area(text: str) -> str | list[float]:

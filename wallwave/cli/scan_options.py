@@ -1,49 +1,41 @@
-"""The options of `read_scans`, declared once for every command that reads measured scans."""
+"""The options of `read_scans`, for every command that reads measured scans."""
 
-import inspect
-from collections.abc import Callable
-from typing import Annotated, Any, TypeVar
+from dataclasses import dataclass
+from typing import Annotated, Any
 
 import typer
 
-Command = TypeVar("Command", bound=Callable[..., None])
 
-_OPTIONS: dict[str, tuple[Any, str, str]] = {
-    "x": (str, "COLUMN", "The column of x."),
-    "y": (str, "COLUMN", "The column of y."),
-    "z": (str, "COLUMN", "The column of heights."),
-    "floor": (str, "COLUMN", "The column of floors."),
-    "building": (str, "COLUMN", "The column of buildings."),
-    "room": (str, "COLUMN", "The column of rooms."),
-    "device": (str, "COLUMN", "The column of devices."),
-    "ap": (str, "COLUMN", "With a row per reading: the column of AP names."),
-    "rss": (str, "COLUMN", "With a row per reading: the column of readings."),
-    "scan": (str, "COLUMN", "With a row per reading: the column that tells scans apart."),
-    "ap_columns": (list[str], "PATTERN", "The columns that are APs, such as 'WAP*'. Repeatable."),
-    "ignore": (list[str], "PATTERN", "Columns to leave out. Repeatable."),
-    "not_heard": (list[float], "VALUE", "What stands for an AP that was not heard. Repeatable."),
-    "floor_height_m": (float, "M", "From one floor to the next, where the file has no heights."),
-    "unit": (str, "UNIT", "Of x and y: m, cm, mm, ft or degrees."),
-    "sheet": (str, "NAME", "The sheet of a workbook."),
-    "part": (str, "train|test", "One half of a file that holds both."),
-}
+def _option(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text)
 
 
-def reads_scans(command: Command) -> Command:
-    """Show a command's `**read_options` to Typer as one option each."""
-    signature = inspect.signature(command)
-    own = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
-    added = [
-        inspect.Parameter(
-            name,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=None,
-            annotation=Annotated[
-                kind | None, typer.Option(f"--{name.replace('_', '-')}", metavar=metavar, help=text)
-            ],
-        )
-        for name, (kind, metavar, text) in _OPTIONS.items()
-    ]
-    command.__signature__ = signature.replace(parameters=own + added)  # type: ignore[attr-defined]
-    command.__annotations__ = {parameter.name: parameter.annotation for parameter in own + added}
-    return command
+def _column(of: str) -> Any:
+    return _option("COLUMN", f"The column of {of}.")
+
+
+@dataclass
+class ScanOptions:
+    x: Annotated[str | None, _column("x")] = None
+    y: Annotated[str | None, _column("y")] = None
+    z: Annotated[str | None, _column("heights")] = None
+    floor: Annotated[str | None, _column("floors")] = None
+    building: Annotated[str | None, _column("buildings")] = None
+    room: Annotated[str | None, _column("rooms")] = None
+    device: Annotated[str | None, _column("devices")] = None
+    ap: Annotated[str | None, _column("AP names, with a row per reading")] = None
+    rss: Annotated[str | None, _column("readings, with a row per reading")] = None
+    scan: Annotated[str | None, _column("scan numbers, with a row per reading")] = None
+    ap_columns: Annotated[
+        list[str] | None, _option("PATTERN", "The APs' columns, such as 'WAP*'. Repeatable.")
+    ] = None
+    ignore: Annotated[list[str] | None, _option("PATTERN", "Columns to skip. Repeatable.")] = None
+    not_heard: Annotated[
+        list[float] | None, _option("VALUE", "Stands for an AP that was not heard. Repeatable.")
+    ] = None
+    floor_height_m: Annotated[
+        float | None, _option("M", "From one floor to the next, where the file has no heights.")
+    ] = None
+    unit: Annotated[str | None, _option("m|cm|mm|ft|degrees", "That of x and y.")] = None
+    sheet: Annotated[str | None, _option("NAME", "The sheet of a workbook.")] = None
+    part: Annotated[str | None, _option("train|test", "One half of a file that holds both.")] = None

@@ -5,78 +5,62 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from wallwave.cli import console, options
-from wallwave.cli.scan_options import reads_scans
+from simulator.errors import InputError
+from wallwave.cli import console, options, outputs
+from wallwave.cli.scan_options import ScanOptions
 
 if TYPE_CHECKING:
     from wallwave.experiments.result import Result
 
 
 def run(
-    scenario: options.ScenarioName,
-    method: options.Methods = None,
-    sets: options.Sets = None,
-    seed: options.Seed = None,
-    out: options.Out = None,
-    force: options.Force = False,
-    formats: options.Formats = None,
-    as_json: options.Json = False,
+    scenario: options.NamedScenario, output: outputs.Report, method: options.Methods = None
 ) -> None:
     """Simulate a scenario, score the methods and write the report."""
-    options.check_destination(out, force, formats)
-    opened = options.open_scenario(scenario, sets, seed)
+    output.check(scenario.file)
+    opened = scenario.open()
     from wallwave.experiments import running
 
-    with console.chatter_to_stderr():
-        result = running.run(opened, method)
-    _present(result, out, force, formats, as_json)
+    with console.chatter_to_stderr(), console.progress("Methods") as advance:
+        result = running.run(opened, method, progress=advance)
+    _present(result, output)
 
 
-@reads_scans
 def evaluate(
     train: Annotated[
         Path, typer.Argument(metavar="TRAIN", help="The survey: CSV, Parquet, xlsx or .mat.")
     ],
+    reading: ScanOptions,
+    output: outputs.Report,
     test: Annotated[
-        Path | None, typer.Argument(metavar="[TEST]", help="Without it, TRAIN is cross-validated.")
+        Path | None, typer.Argument(metavar="TEST", help="Without it, TRAIN is cross-validated.")
     ] = None,
     method: options.Methods = None,
     ap_positions: Annotated[
         str | None,
         typer.Option(metavar="SCENARIO", help="Says where the APs are, for methods that range."),
     ] = None,
-    folds: Annotated[int, typer.Option(min=2, help="For cross-validation.")] = 5,
-    seed: Annotated[int, typer.Option(min=0, help="Of the folds.")] = 0,
-    out: options.Out = None,
-    force: options.Force = False,
-    formats: options.Formats = None,
-    as_json: options.Json = False,
-    **read_options: Any,
+    folds: Annotated[int, typer.Option(metavar="N", min=2, help="For cross-validation.")] = 5,
+    seed: Annotated[int, typer.Option(metavar="N", min=0, help="Of the folds.")] = 0,
 ) -> None:
     """Score the methods on measured scans, with the same report."""
-    options.check_destination(out, force, formats)
+    output.check(train, test)
     from wallwave.experiments import evaluating
 
-    with console.chatter_to_stderr():
-        result = evaluating.evaluate(
-            train, test, method, folds=folds, seed=seed, ap_positions=ap_positions, **read_options
-        )
-    _present(result, out, force, formats, as_json)
+    settings: dict[str, Any] = vars(reading) | {
+        "folds": folds,
+        "seed": seed,
+        "ap_positions": ap_positions,
+    }
+    with console.chatter_to_stderr(), console.progress("Methods") as advance:
+        result = evaluating.evaluate(train, test, method, progress=advance, **settings)
+    _present(result, output)
 
 
-def _present(
-    result: "Result", out: Path | None, force: bool, formats: list[str] | None, as_json: bool
-) -> None:
-    from simulator.errors import InputError
+def _present(result: "Result", output: outputs.Report) -> None:
     from wallwave.report.score_tables import score_table
 
     if all(attempt.error for attempt in result.attempts.values()):
         raise InputError("\n".join(f"{m} failed: {a.error}" for m, a in result.attempts.items()))
-    if not as_json:
-        console.show(f"{result.name}: {result.description}")
-        console.show_table(score_table(result))
-    console.notes(result.remarks)
-    folder = result.save(out, formats=formats or (), force=force)
-    if as_json:
-        console.show_json(result.to_dict() | {"folder": str(folder)})
-    console.say(f"Report: {folder / 'report.html'}")
+    output.show(f"{result.name}: {result.description}", score_table(result), notes=result.remarks)
+    output.save(result)

@@ -1,29 +1,38 @@
 """`sweep` and `stress`."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from simulator.errors import InputError
-from wallwave.cli import console, options
+from wallwave.cli import console, options, outputs
 
 if TYPE_CHECKING:
     from wallwave.report.table import Table
 
-Trials = Annotated[
-    int | None, typer.Option(metavar="N", help="Independent repeats; by default 20.")
-]
-Workers = Annotated[
-    int | None,
-    typer.Option("--workers", "--jobs", "-j", metavar="N", help="By default one per core."),
-]
-Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
-WithOptimum = Annotated[bool, typer.Option("--optimum/--no-optimum", help="Add that reference.")]
+
+@dataclass
+class Trials:
+    """Keywords of `sweep` and `stress`."""
+
+    methods: options.Methods = None
+    trials: Annotated[
+        int | None, typer.Option(metavar="N", help="Independent repeats; by default 20.")
+    ] = None
+    optimum: Annotated[bool, typer.Option(help="Add that reference.")] = True
+    workers: options.Workers = None
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None
 
 
 def sweep(
-    scenario: options.ScenarioName,
+    scenario: options.NamedScenario,
+    settings: Trials,
+    output: outputs.Report,
     vary: Annotated[
         list[str] | None,
         typer.Option(
@@ -31,20 +40,9 @@ def sweep(
             help="receiver.noise_db=0,2,4, or a range: wknn.k=1..9 or 0:8:2. Once or twice.",
         ),
     ] = None,
-    method: options.Methods = None,
-    trials: Trials = None,
-    optimum: WithOptimum = True,
     diagnostics: Annotated[
         bool, typer.Option("--diagnostics", help="Record the fitted stages.")
     ] = False,
-    workers: Workers = None,
-    scheduler: Scheduler = None,
-    sets: options.Sets = None,
-    seed: options.Seed = None,
-    out: options.Out = None,
-    force: options.Force = False,
-    formats: options.Formats = None,
-    as_json: options.Json = False,
 ) -> None:
     """Plot error against any scenario key or method parameter. A rerun resumes."""
     levels: dict[str, str] = {}
@@ -52,60 +50,33 @@ def sweep(
         if not equals or key.strip() in levels:
             raise InputError(f"--vary takes each key once with its levels, as in {key}=0,2,4")
         levels[key.strip()] = text
-    opened = options.open_scenario(scenario, sets, seed)
+    opened = scenario.open()
     from wallwave.experiments.sweeps import sweeping
     from wallwave.report.sweep_tables import sweep_table
 
-    where = {"workers": workers, "scheduler": scheduler, "out": out or True, "force": force}
-    what = {
-        "trials": trials,
-        "optimum": optimum,
-        "diagnostics": diagnostics,
-        "formats": formats or (),
-    }
-    _carry_out(sweeping.sweep, (opened, levels, method), where | what, sweep_table, as_json)
+    study = partial(sweeping.sweep, opened, levels, diagnostics=diagnostics, **vars(settings))
+    _carry_out(study, sweep_table, output)
 
 
-def stress(
-    scenario: options.ScenarioName,
-    method: options.Methods = None,
-    trials: Trials = None,
-    optimum: WithOptimum = True,
-    workers: Workers = None,
-    scheduler: Scheduler = None,
-    sets: options.Sets = None,
-    seed: options.Seed = None,
-    out: options.Out = None,
-    force: options.Force = False,
-    formats: options.Formats = None,
-    as_json: options.Json = False,
-) -> None:
+def stress(scenario: options.NamedScenario, settings: Trials, output: outputs.Report) -> None:
     """Run the standard suite of sweeps and rank the methods. A rerun resumes."""
-    opened = options.open_scenario(scenario, sets, seed)
+    opened = scenario.open()
     from wallwave.experiments.sweeps import stress as suite
-    from wallwave.report.stress_report import ranking_table
+    from wallwave.report.sweep_tables import ranking_table
 
-    where = {"workers": workers, "scheduler": scheduler, "out": out or True, "force": force}
-    what = {"trials": trials, "optimum": optimum, "formats": formats or ()}
-    _carry_out(suite.stress, (opened, method), where | what, ranking_table, as_json)
+    _carry_out(partial(suite.stress, opened, **vars(settings)), ranking_table, output)
 
 
 def _carry_out(
-    study: Callable[..., Any],
-    arguments: tuple[Any, ...],
-    settings: dict[str, Any],
-    table: Callable[[Any], "Table"],
-    as_json: bool,
+    study: Callable[..., Any], table_of: Callable[[Any], "Table"], output: outputs.Report
 ) -> None:
+    """The study writes its own folder, in which it also keeps its trials."""
+    where = {"out": output.out or True, "force": output.force, "formats": output.formats or ()}
     try:
         with console.chatter_to_stderr(), console.progress("Trials") as advance:
-            result = study(*arguments, progress=advance, **settings)
+            result = study(progress=advance, **where)
     except KeyboardInterrupt:
         console.say("Stopped. Finished trials are kept; the same command goes on from them.")
         raise typer.Exit(130) from None
-    if as_json:
-        console.show_json(result.to_dict() | {"folder": str(result.folder)})
-    else:
-        console.show_table(table(result))
-    console.notes(result.remarks)
-    console.say(f"Report: {result.folder / 'report.html'}")
+    output.show(table_of(result), notes=result.remarks)
+    output.finish(result.to_dict(), folder=result.folder)

@@ -1,6 +1,7 @@
 """`evaluate`: scoring methods on measured scans."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from simulator.arrays import Floats
 from simulator.errors import InputError
 from simulator.scans import Scans
 from simulator.scenario.schema import Scenario
-from wallwave.arguments import FilePath
+from wallwave.arguments import FilePath, Progress, no_progress
 from wallwave.datasets.alignment import align, match_aps
 from wallwave.datasets.reading import read_scans, read_split
 from wallwave.experiments.cross_validation import cross_validate, folds_by_place
@@ -30,6 +31,7 @@ def evaluate(
     folds: int = 5,
     seed: int = 0,
     ap_positions: Mapping[str, Any] | Scenario | FilePath | None = None,
+    progress: Progress = no_progress,
     **read_options: Any,
 ) -> Result:
     """Score methods on measured scans, given as `Scans` or as files with `read_scans` options.
@@ -41,43 +43,51 @@ def evaluate(
     entrants = contenders(methods)
     if any(entrant.name == OPTIMUM for entrant in entrants):
         raise InputError("the optimum needs the true radio map, so only a simulation has one")
-    name = "scans" if isinstance(train, Scans) else Path(train).name.partition(".")[0]
-    if isinstance(train, Scans) or isinstance(test, Scans):
-        survey = train if isinstance(train, Scans) else read_scans(train, **read_options)
-        held_out = (
-            test if test is None or isinstance(test, Scans) else read_scans(test, **read_options)
-        )
-        survey, held_out = (survey, None) if held_out is None else align(survey, held_out)
-    else:
-        survey, held_out = read_split(train, test, **read_options)
+    progress(0, len(entrants))
+    survey, held_out = _aligned(train, test, read_options)
     if survey.blind.all():
         raise InputError("the survey is empty: no scan hears any AP; check --not-heard")
-    if not isinstance(ap_positions, Mapping | None):
-        sim = as_simulation(ap_positions)
-        ap_positions = dict(zip(sim.ap_names, sim.ap_positions, strict=True))
     known_m = None if ap_positions is None else _ap_positions_m(ap_positions, survey)
-
     notes = [*survey.notes, *(held_out.notes if held_out else ()), *doubts(survey, held_out)]
     if held_out is not None:
-        attempts = {e.label: attempt(e, survey, held_out, known_m) for e in entrants}
+        score = partial(attempt, survey=survey, test=held_out)
     else:
         fold = folds_by_place(survey, folds, seed)
-        attempts = {e.label: cross_validate(e, survey, fold, known_m) for e in entrants}
+        score = partial(cross_validate, scans=survey, fold=fold)
         notes.append(
             f"Cross-validated in {fold.max() + 1} folds, each position's scans kept together. "
             "Times are totals; fitted stages are the first fold's."
         )
-    return Result(
-        name, Judge(survey, held_out or survey), attempts, notes=tuple(dict.fromkeys(notes))
-    )
+    attempts = {}
+    for entrant in entrants:
+        attempts[entrant.label] = score(entrant, ap_positions=known_m)
+        progress(len(attempts), len(entrants))
+    name = "scans" if isinstance(train, Scans) else Path(train).name.partition(".")[0]
+    files = tuple(Path(given) for given in (train, test) if not isinstance(given, Scans | None))
+    judge = Judge(survey, held_out or survey)
+    return Result(name, judge, attempts, notes=tuple(dict.fromkeys(notes)), inputs=files)
 
 
-def _ap_positions_m(by_name: Mapping[str, Any], survey: Scans) -> Floats:
+def _aligned(
+    train: Scans | FilePath, test: Scans | FilePath | None, read_options: dict[str, Any]
+) -> tuple[Scans, Scans | None]:
+    def read(given: Scans | FilePath) -> Scans:
+        return given if isinstance(given, Scans) else read_scans(given, **read_options)
+
+    if not isinstance(train, Scans) and not isinstance(test, Scans):
+        return read_split(train, test, **read_options)
+    return (read(train), None) if test is None else align(read(train), read(test))
+
+
+def _ap_positions_m(known: Mapping[str, Any] | Scenario | FilePath, survey: Scans) -> Floats:
     """(APs, 3) in the survey's order: NaN for an AP that is not listed."""
+    if not isinstance(known, Mapping):
+        sim = as_simulation(known)
+        known = dict(zip(sim.ap_names, sim.ap_positions, strict=True))
     height_m = np.median(survey.positions[:, 2]) if survey.positions.shape[1] == 3 else 0.0
-    listed_m = [(*place, height_m)[:3] for place in by_name.values()]
+    listed_m = [(*place, height_m)[:3] for place in known.values()]
     # An AP without a match gets -1, which picks the last row.
-    positions_m = np.array([*listed_m, [np.nan] * 3])[match_aps(survey.ap_names, list(by_name))]
+    positions_m = np.array([*listed_m, [np.nan] * 3])[match_aps(survey.ap_names, list(known))]
     if np.isnan(positions_m).all():
         raise InputError("no AP with a position is in the survey; their names must match")
     return positions_m

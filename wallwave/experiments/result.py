@@ -13,9 +13,9 @@ from simulator.errors import InputError, suggest
 from simulator.scans import Scans
 from simulator.scenario.schema import Scenario
 from simulator.simulation import Simulation
-from wallwave.arguments import FilePath
 from wallwave.experiments.methods import OPTIMUM
 from wallwave.experiments.metrics import Judge
+from wallwave.experiments.outcome import Outcome
 from wallwave.experiments.scoring import Attempt
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class Result(Outcome):
     """`summary` and `fixes` are DataFrames; `save` writes them with the figures and the report."""
 
     name: str
@@ -112,7 +112,6 @@ class Result:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints and `summary.json` holds."""
         document: dict[str, Any] = {"name": self.name}
         if self.simulation is not None:
             document |= {"seed": self.simulation.scenario.seed, "trial": self.simulation.trial}
@@ -144,17 +143,14 @@ class Result:
             remarks.append(f"The optimum is {state}: {self.optimum.caveat}.")
         return remarks
 
-    def save(
-        self,
-        folder: FilePath | None = None,
-        *,
-        formats: Sequence[str] = ("png",),
-        force: bool = False,
-    ) -> Path:
-        """Write tables, figures and `report.html`, by default to a fresh `results/<name>-<n>`."""
-        from wallwave.report.run_report import save_result
+    @property
+    def _name(self) -> str:
+        return self.name
 
-        return save_result(self, folder, formats, force)
+    def _write_report(self, folder: Path, formats: Sequence[str]) -> None:
+        from wallwave.report.run_report import write_run_report
+
+        write_run_report(self, folder, formats)
 
     def __repr__(self) -> str:
         return f"{self.name}\n{self.summary.round(3).to_string()}"

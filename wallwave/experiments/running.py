@@ -9,13 +9,13 @@ from simulator.errors import InputError
 from simulator.scans import Scans
 from simulator.scenario.schema import Scenario
 from simulator.simulation import Simulation
-from wallwave.arguments import FilePath
+from wallwave.arguments import FilePath, Progress, no_progress
 from wallwave.experiments.methods import OPTIMUM, contenders, with_methods
 from wallwave.experiments.metrics import Judge
 from wallwave.experiments.optimum.finding import find_optimum
 from wallwave.experiments.result import Result
 from wallwave.experiments.scoring import Attempt, attempt
-from wallwave.scenario_files import as_simulation
+from wallwave.scenario_files import as_simulation, files_of
 
 
 def run(
@@ -24,6 +24,7 @@ def run(
     *,
     overrides: Mapping[str, Any] | None = None,
     optimum: bool = True,
+    progress: Progress = no_progress,
 ) -> Result:
     """Simulate a scenario, fit each method on its survey and score it on its test.
 
@@ -32,6 +33,7 @@ def run(
     """
     sim = as_simulation(scenario, overrides)
     entrants = contenders(methods, sim.scenario)
+    progress(0, len(entrants))
     sim.check_size("test")
     survey, test = heard_survey(sim), sim.test()
     start_s = time.perf_counter()
@@ -46,9 +48,11 @@ def run(
             attempts[OPTIMUM] = Attempt(fixes_m=reference.fixes_m, predict_s=optimum_s, error=error)
         else:
             attempts[entrant.label] = attempt(entrant, survey, test, sim.ap_positions)
+        progress(len(attempts), len(entrants))
     judge = Judge(survey, test, sim.world("test").building)
     notes, recorded = tuple(model_cautions(sim)), with_methods(sim.scenario, entrants)
-    return Result(sim.scenario.name, judge, attempts, sim, reference, notes, recorded)
+    name, inputs = sim.scenario.name, files_of(scenario)
+    return Result(name, judge, attempts, sim, reference, notes, recorded, inputs=inputs)
 
 
 def heard_survey(sim: Simulation) -> Scans:

@@ -2,14 +2,14 @@
 
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from simulator.arrays import Floats
 from simulator.simulation import Simulation
 from wallwave.arguments import FilePath
 from wallwave.importing.layers import Layer
 from wallwave.output import check_free, new_file, new_results
-from wallwave.scenario_files import Scenario, is_scenario_path
+from wallwave.scenario_files import Scenario, as_scenario, is_scenario_path
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -33,7 +33,7 @@ class ImportedPlan:
 
     @property
     def scenario(self) -> Scenario:
-        return cast(Scenario, self.simulation.scenario)
+        return as_scenario(self.simulation.scenario)
 
     def to_dict(self) -> dict[str, Any]:
         building = self.simulation.building

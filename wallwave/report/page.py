@@ -3,15 +3,23 @@
 import base64
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Self
 
 import jinja2
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
 import wallwave
-from wallwave.output import check_figure_formats, slug
+from simulator.scenario.schema import Scenario
+from simulator.simulation import Simulation
+from wallwave.output import slug
 from wallwave.plot.style import render
+from wallwave.report.figures import Draw, chart_figure, map_figure, plan_figure
 from wallwave.report.table import Table
+
+_LONGEST_LISTING = 200_000
 
 
 @dataclass(frozen=True)
@@ -21,6 +29,19 @@ class Picture:
     caption: str
     draw: Callable[[], Figure]
     wide: bool = False
+
+    @classmethod
+    def chart(cls, name: str, caption: str, draw: Draw) -> Self:
+        return cls(name, caption, partial(chart_figure, draw))
+
+    @classmethod
+    def maps(cls, name: str, caption: str, points_m: ArrayLike, *draws: Draw) -> Self:
+        """Side by side, each of an area that holds `points_m`."""
+        return cls(name, caption, partial(map_figure, draws, points_m), wide=len(draws) > 1)
+
+    @classmethod
+    def plan(cls, name: str, caption: str, sim: Simulation) -> Self:
+        return cls(name, caption, partial(plan_figure, sim), wide=len(sim.building.floors) > 1)
 
 
 @dataclass(frozen=True)
@@ -34,22 +55,22 @@ class Section:
     """Shown as it is, folded away."""
 
 
+def save_scenario(scenario: Scenario, folder: Path) -> Section:
+    """Write the resolved scenario, and return the report's section on it."""
+    text = scenario.to_yaml()
+    (folder / "scenario.yaml").write_text(text, encoding="utf-8")
+    about = "scenario.yaml, beside this file, has every setting and the seed, but no code."
+    paragraphs = [scenario.description, about] if scenario.description else [about]
+    return Section("Scenario", paragraphs, listing=text if len(text) < _LONGEST_LISTING else "")
+
+
 def write_page(
     folder: Path, title: str, subtitle: str, sections: Sequence[Section], formats: Sequence[str]
 ) -> None:
     """Write `report.html`, and each picture to `figures/` as PNG and in the other `formats`."""
-    check_figure_formats(formats)
     (folder / "figures").mkdir()
-    images = {}
-    for picture in (picture for section in sections for picture in section.pictures):
-        figure, stem = picture.draw(), slug(picture.name)
-        while (folder / "figures" / f"{stem}.png").exists():
-            stem += "+"
-        for file_format in {"png", *formats}:
-            (folder / "figures" / f"{stem}.{file_format}").write_bytes(render(figure, file_format))
-        images[picture] = base64.b64encode(
-            (folder / "figures" / f"{stem}.png").read_bytes()
-        ).decode()
+    pictures = [picture for section in sections for picture in section.pictures]
+    images = {picture: _save_picture(picture, folder / "figures", formats) for picture in pictures}
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True
     )
@@ -61,3 +82,14 @@ def write_page(
         version=wallwave.__version__,
     )
     (folder / "report.html").write_text(page, encoding="utf-8")
+
+
+def _save_picture(picture: Picture, folder: Path, formats: Sequence[str]) -> str:
+    """Returns the PNG file in base64."""
+    figure, stem = picture.draw(), slug(picture.name)
+    while (folder / f"{stem}.png").exists():
+        stem += "+"
+    files = {file_format: render(figure, file_format) for file_format in {"png", *formats}}
+    for file_format, content in files.items():
+        (folder / f"{stem}.{file_format}").write_bytes(content)
+    return base64.b64encode(files["png"]).decode()

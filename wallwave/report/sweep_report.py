@@ -1,22 +1,18 @@
 """The folder that `sweep` writes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from wallwave import plot
-from wallwave.arguments import FilePath
 from wallwave.datasets.table_writing import write_table
 from wallwave.experiments.methods import OPTIMUM
 from wallwave.experiments.sweeps.result import SweepResult
-from wallwave.output import new_results
-from wallwave.report.figures import Draw, chart_figure
-from wallwave.report.page import Picture, Section, write_page
-from wallwave.report.run_report import save_scenario
+from wallwave.report.page import Picture, Section, save_scenario, write_page
 from wallwave.report.sweep_tables import difference_table, sweep_table
+from wallwave.report.table import Table
 
 HOW_TO_READ = (
     "Every method saw the same scans, and every level the same random draws. Each trial has new "
@@ -25,44 +21,22 @@ HOW_TO_READ = (
 )
 
 
-def save_sweep(
-    result: SweepResult,
-    folder: FilePath | None,
-    formats: Sequence[str],
-    force: bool,
-    fingerprint: str = "",
-) -> Path:
-    summary = finished(result.to_dict(), fingerprint)
-    with new_results(f"{result.scenario.name} sweep", folder, summary, force=force) as (
-        draft,
-        final,
-    ):
-        tables = {
-            "trials": result.table,
-            "summary": result.summary,
-            "differences": result.differences,
-        }
-        write_tables(draft, tables)
-        (draft / "table.tex").write_text(sweep_table(result).to_latex(), encoding="utf-8")
-        sections = [*_sections(result), save_scenario(result.scenario, draft)]
-        subtitle = f"Error against {' and '.join(result.keys)}; {result.trials} trials"
-        write_page(draft, result.scenario.name, subtitle, sections, formats)
-    return final
+def write_sweep_report(result: SweepResult, folder: Path, formats: Sequence[str]) -> None:
+    write_trials(folder, result.table, result.summary, result.differences, sweep_table(result))
+    sections = [*_sections(result), save_scenario(result.scenario, folder)]
+    subtitle = f"Error against {' and '.join(result.keys)}; {result.trials} trials"
+    write_page(folder, result.scenario.name, subtitle, sections, formats)
 
 
-def finished(summary: dict[str, Any], fingerprint: str) -> dict[str, Any]:
-    """A summary that a rerun can recognise as its own."""
-    return summary | {"complete": True, "fingerprint": fingerprint}
-
-
-def write_tables(folder: Path, tables: Mapping[str, pd.DataFrame]) -> None:
-    for name, table in tables.items():
-        write_table(table, folder / f"{name}.csv")
-    write_table(tables["trials"], folder / "trials.parquet")
-
-
-def chart(name: str, caption: str, draw: Draw) -> Picture:
-    return Picture(name, caption, partial(chart_figure, draw))
+def write_trials(
+    folder: Path, trials: pd.DataFrame, summary: pd.DataFrame, pairs: pd.DataFrame, main: Table
+) -> None:
+    """The tables that `sweep` and `stress` both write."""
+    write_table(trials, folder / "trials.csv")
+    write_table(trials, folder / "trials.parquet")
+    write_table(summary, folder / "summary.csv")
+    write_table(pairs, folder / "differences.csv")
+    (folder / "table.tex").write_text(main.to_latex(), encoding="utf-8")
 
 
 def _sections(result: SweepResult) -> list[Section]:
@@ -70,13 +44,13 @@ def _sections(result: SweepResult) -> list[Section]:
     paired = []
     if len(result.keys) == 2:
         pictures = [
-            chart(f"heat-map-{m}", f"{m}: mean error.", partial(plot.heat_map, result, m))
+            Picture.chart(f"heat-map-{m}", f"{m}: mean error.", partial(plot.heat_map, result, m))
             for m in result.methods
         ]
     else:
         shown = {"mean_m": "Mean error", "p90_m": "The 90th percentile of error"}
         pictures = [
-            chart(
+            Picture.chart(
                 f"curves-{metric[:-2]}",
                 f"{text}, with 95 % bands.",
                 partial(plot.curves, result, metric),
@@ -85,7 +59,7 @@ def _sections(result: SweepResult) -> list[Section]:
             if metric in result.table
         ]
         caption = "A band that excludes zero is a clear difference."
-        paired = [chart("differences", caption, partial(plot.differences, result))]
+        paired = [Picture.chart("differences", caption, partial(plot.differences, result))]
     sections = [Section("Error", [HOW_TO_READ], [sweep_table(result)], pictures, result.remarks)]
     if len(rivals) > 1:
         text = "Pairing cancels the luck that methods share. differences.csv has every pair."

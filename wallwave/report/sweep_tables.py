@@ -1,5 +1,6 @@
-"""The tables of a sweep."""
+"""The tables of a sweep, and the ranking of the stress suite."""
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,10 +9,12 @@ from simulator.arrays import Floats
 from wallwave.experiments.methods import OPTIMUM
 from wallwave.experiments.statistics import interval
 from wallwave.experiments.sweeps.levels import show_level
+from wallwave.experiments.sweeps.suite import CHANGE
 from wallwave.report.table import Table
 
 if TYPE_CHECKING:
     from wallwave.experiments.sweeps.result import SweepResult
+    from wallwave.experiments.sweeps.stress_result import StressResult
 
 
 def sweep_table(result: "SweepResult") -> Table:
@@ -33,6 +36,30 @@ def difference_table(result: "SweepResult", against: str) -> Table:
     }
     caption = f"Mean error less that of {against}, in metres ± the paired 95 % interval."
     return _by_level(result, columns, caption)
+
+
+def ranking_table(result: "StressResult") -> Table:
+    names = result.groups[CHANGE]
+    units = [result.sweeps[name].keys[0].rpartition(" (")[2] for name in names]
+    rows = [
+        [
+            row["method"] + (f" ({row['failed']} failed)" if row["failed"] else ""),
+            "failed" if math.isnan(row["at_rest_m"]) else f"{row['at_rest_m']:.2f}",
+            str(interval(result.stressed_errors_m[row["method"]])),
+            *(
+                "" if row["failed"] else "not reached" if math.isnan(row[n]) else f"{row[n]:.2g}"
+                for n in names
+            ),
+        ]
+        for row in result.ranking.to_dict("records")
+    ]
+    caption = (
+        f"Best under stress: {result.verdict}. Stressed is the mean error over all stressed "
+        "levels, ± its 95 % interval. The other columns give the level at which a method's own "
+        "error doubles."
+    )
+    headers = ["method", "at rest\n(m)", "stressed\n(m)"]
+    return Table(headers + [f"{n}\n({u}" for n, u in zip(names, units, strict=True)], rows, caption)
 
 
 def _cells(result: "SweepResult", method: str, values_m: Floats) -> list[str]:

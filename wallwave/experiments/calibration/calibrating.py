@@ -1,6 +1,5 @@
 """`calibrate`: from a scenario and some scans to a scenario that behaves like the building."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from simulator.scans import Scans
 from simulator.scenario.measuring import Receiver
 from simulator.scenario.schema import Scenario
 from simulator.simulation import Simulation
-from wallwave.arguments import FilePath
+from wallwave.arguments import FilePath, Progress, no_progress
 from wallwave.datasets.layouts import list_names
 from wallwave.datasets.reading import read_scans
 from wallwave.experiments.calibration.fitting import Fit
@@ -27,7 +26,7 @@ from wallwave.experiments.calibration.rewriting import (
     rewrite,
 )
 from wallwave.experiments.calibration.visits import Visits
-from wallwave.scenario_files import as_simulation, find_scenario
+from wallwave.scenario_files import as_scenario, as_simulation, files_of
 
 _FEWEST_LINKS_TO_JUDGE = 30
 _WEAK_CORRELATION = -0.3
@@ -40,6 +39,7 @@ def calibrate(
     condition: bool = True,
     first_floor: int | None = None,
     validate: bool = True,
+    progress: Progress = no_progress,
     **read_options: Any,
 ) -> Calibration:
     """Fit a scenario's propagation, AP powers and receiver to measured scans.
@@ -52,9 +52,9 @@ def calibrate(
         validate: Score the models on held-out positions, which takes most of the time.
     """
     given = as_simulation(scenario)
-    inputs = [find_scenario(scenario)] if isinstance(scenario, str | os.PathLike) else []
+    inputs = files_of(scenario)
     if not isinstance(scans, Scans):
-        inputs.append(Path(scans))
+        inputs += (Path(scans),)
         scans = read_scans(scans, **read_options)
     elif read_options:
         raise InputError(f"{', '.join(read_options)}: only a file of scans takes reading options")
@@ -67,15 +67,16 @@ def calibrate(
     links = build_links(sim, visits, random)
     fit = Fit.before_fitting(sim, links, visits).with_earned_extras()
     found = read_parameters(sim, visits, fit)
-    validation = hold_out(sim, visits, fit, random) if validate else None
+    validation = hold_out(sim, visits, fit, random, progress) if validate else None
     notes = (
+        *scans.notes,
         *matched.notes,
         *_about_scans(visits, links),
         *_about_fit(found, validation),
         *_about_scenario(sim.scenario, found),
     )
     calibrated = rewrite(sim, found, measured_shadowing(sim, visits, fit) if condition else None)
-    return Calibration(calibrated, found, visits, validation, (*scans.notes, *notes), (*inputs,))
+    return Calibration(as_scenario(calibrated), found, visits, validation, notes, inputs=inputs)
 
 
 def _about_scans(visits: Visits, links: Links) -> Iterator[str]:

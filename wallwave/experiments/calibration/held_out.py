@@ -7,6 +7,7 @@ import numpy as np
 
 from simulator.arrays import Floats, Mask
 from simulator.simulation import Simulation
+from wallwave.arguments import Progress
 from wallwave.experiments.calibration.fitting import Fit
 from wallwave.experiments.calibration.trend import CLUTTER, LOSSES, SATURATION
 from wallwave.experiments.calibration.visits import Visits
@@ -48,7 +49,7 @@ class HeldOut:
 
 
 def hold_out(
-    sim: Simulation, visits: Visits, fit: Fit, random: np.random.Generator
+    sim: Simulation, visits: Visits, fit: Fit, random: np.random.Generator, progress: Progress
 ) -> HeldOut | None:
     """Refit without a fifth of the positions, in turn, until enough have been held out."""
     links = fit.links
@@ -67,6 +68,7 @@ def hold_out(
     }
     held = np.zeros_like(links.real)
     for fold in range(fold_count):
+        progress(1 + fold, 1 + fold_count)
         out = np.isin(links.spot, spots[fold::_FOLDS])
         with_walls, without = (f.settled(f.prior, f.used & ~out) for f in (fit, by_distance))
         predictions = (

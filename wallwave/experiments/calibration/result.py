@@ -5,18 +5,18 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from simulator.scenario.schema import Scenario
-from wallwave.arguments import FilePath
 from wallwave.experiments.calibration.held_out import HeldOut
 from wallwave.experiments.calibration.parameters import Parameters
 from wallwave.experiments.calibration.visits import Visits
+from wallwave.experiments.outcome import Outcome
+from wallwave.scenario_files import Scenario
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-@dataclass(frozen=True, repr=False)
-class Calibration:
+@dataclass(frozen=True, eq=False, repr=False)
+class Calibration(Outcome):
     """A calibrated scenario, and how far to trust it."""
 
     scenario: Scenario
@@ -25,8 +25,6 @@ class Calibration:
     validation: HeldOut | None
     """None where too few positions hear an AP to hold one out."""
     notes: tuple[str, ...]
-    inputs: tuple[Path, ...] = ()
-    """The files that it was made from, which `save` never replaces."""
 
     @property
     def description(self) -> str:
@@ -47,7 +45,6 @@ class Calibration:
         return _frame(self.to_dict()["held_out"], "model")
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints and `summary.json` holds."""
         return {
             "name": self.scenario.name,
             "seed": self.scenario.seed,
@@ -58,20 +55,14 @@ class Calibration:
             "notes": self.notes,
         }
 
-    def save(
-        self,
-        out: FilePath | None = None,
-        *,
-        formats: Sequence[str] = ("png",),
-        force: bool = False,
-    ) -> Path:
-        """Write `scenario.yaml`, tables and `report.html` to a folder, by default a fresh one.
+    @property
+    def _name(self) -> str:
+        return f"{self.scenario.name} calibrated"
 
-        A name that ends in `.yaml` gets the scenario alone.
-        """
-        from wallwave.report.calibration_report import save_calibration
+    def _write_report(self, folder: Path, formats: Sequence[str]) -> None:
+        from wallwave.report.calibration_report import write_calibration_report
 
-        return save_calibration(self, out, formats, force)
+        write_calibration_report(self, folder, formats)
 
     def __repr__(self) -> str:
         tables = (table.round(2).to_string(na_rep="") for table in (self.parameters, self.held_out))

@@ -10,8 +10,8 @@ import pandas as pd
 
 from simulator.arrays import Floats
 from simulator.scenario.schema import Scenario
-from wallwave.arguments import FilePath
-from wallwave.experiments.claims.rules import Check, Claim, Condition, Outcome, verdict
+from wallwave.experiments.claims.rules import Check, Claim, Condition, Standing, verdict
+from wallwave.experiments.outcome import Outcome
 from wallwave.experiments.statistics import Interval, interval
 
 
@@ -33,7 +33,7 @@ class Finding:
         return self.check.estimate(*self.samples)
 
     @property
-    def outcome(self) -> Outcome:
+    def outcome(self) -> Standing:
         return self.check.outcome(self.estimate)
 
     @property
@@ -42,7 +42,7 @@ class Finding:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ClaimsResult:
+class ClaimsResult(Outcome):
     """`verdicts` is the answer and `table` its evidence; `save` writes both with the report."""
 
     claims: Sequence[Claim]
@@ -82,7 +82,6 @@ class ClaimsResult:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints and `summary.json` holds."""
         return {
             "trials": self.trials,
             "overrides": self.overrides,
@@ -90,17 +89,14 @@ class ClaimsResult:
             "findings": self.table.to_dict("records"),
         }
 
-    def save(
-        self,
-        folder: FilePath | None = None,
-        *,
-        formats: Sequence[str] = ("png",),
-        force: bool = False,
-    ) -> Path:
-        """Write the table, figures and `report.html`, by default to a fresh folder in `results`."""
-        from wallwave.report.claims_report import save_claims
+    @property
+    def _name(self) -> str:
+        return "claims"
 
-        return save_claims(self, folder, formats, force)
+    def _write_report(self, folder: Path, formats: Sequence[str]) -> None:
+        from wallwave.report.claims_report import write_claims_report
+
+        write_claims_report(self, folder, formats)
 
     def __repr__(self) -> str:
         return "\n".join(f"{name}: {text}" for name, text in self.verdicts.items())

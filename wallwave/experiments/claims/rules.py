@@ -10,7 +10,7 @@ import numpy as np
 from simulator.arrays import Floats
 from wallwave.experiments.statistics import Interval, interval
 
-Outcome = Literal["holds", "contradicted", "unclear"]
+Standing = Literal["holds", "contradicted", "unclear"]
 
 LOWER = (-math.inf, 0.0)
 HIGHER = (0.0, math.inf)
@@ -56,7 +56,7 @@ class Check:
         """From one value per independent unit: a trial, or a test position."""
         return interval(values) if baseline is None else percent_change(values, baseline)
 
-    def outcome(self, found: Interval) -> Outcome:
+    def outcome(self, found: Interval) -> Standing:
         """The whole interval must be inside the range to hold, or outside it to contradict."""
         least, most = self.accepted
         if least < found.low and found.high < most:

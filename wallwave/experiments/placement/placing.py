@@ -16,7 +16,7 @@ from wallwave.experiments.placement.planner import Planner, Request
 from wallwave.experiments.placement.result import Placement
 from wallwave.experiments.placement.search import Coverage
 from wallwave.experiments.placement.sites import Area
-from wallwave.scenario_files import as_simulation, find_scenario
+from wallwave.scenario_files import as_simulation, files_of
 
 MAX_PLACED_APS = 300
 _CURVE_SHARES = (0.5, 0.75, 1.25, 1.5)
@@ -82,7 +82,7 @@ def place(
         curve_records=curve,
         target_error_m=target_error_m,
         coverage=floor,
-        source=None if isinstance(scenario, Scenario) else find_scenario(scenario),
+        inputs=files_of(scenario),
     )
 
 

@@ -3,7 +3,7 @@
 import itertools
 import statistics
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, cast
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from wallwave.experiments.placement.confirming import Record, confirm
 from wallwave.experiments.placement.search import Coverage, Search
 from wallwave.experiments.placement.sites import Area, Sites, matches, mounted, places_of
 from wallwave.experiments.placement.surrogate import SEARCH_TRIAL, Surrogate
-from wallwave.scenario_files import Scenario
+from wallwave.scenario_files import Scenario, as_scenario
 
 _CLEAR_LEAD = 0.02
 """A finalist must beat the surrogate's favourite by this share, or by more than chance."""
@@ -142,7 +142,7 @@ def _pinned(sim: Simulation) -> Scenario:
     if sim.scenario.propagation.shadowing.measured:
         # Measured APs must be as shadowed as new ones, or comparing the two would be unfair.
         changed["propagation.shadowing.between"] = "random"
-    return cast(Scenario, sim.scenario.with_overrides(changed))
+    return as_scenario(sim.scenario, changed)
 
 
 def _kept(own: tuple[AccessPoint, ...], patterns: Sequence[str]) -> tuple[AccessPoint, ...]:

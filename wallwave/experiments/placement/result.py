@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from simulator.simulation import Simulation
-from wallwave.arguments import FilePath
+from wallwave.experiments.outcome import Outcome
 from wallwave.experiments.placement.confirming import Record
 from wallwave.experiments.placement.search import Coverage
 from wallwave.scenario_files import Scenario
 
 
-@dataclass(frozen=True, eq=False)
-class Placement:
+@dataclass(frozen=True, eq=False, repr=False)
+class Placement(Outcome):
     """A layout, and how it did on trials that took no part in choosing it."""
 
     scenario: Scenario
@@ -29,8 +29,6 @@ class Placement:
     curve_records: dict[int, Record]
     target_error_m: float | None = None
     coverage: Coverage | None = None
-    source: Path | None = None
-    """The file that was read, which `save` never replaces."""
 
     def __repr__(self) -> str:
         return f"Placement({self.scenario.name!r}: {self.description})"
@@ -87,17 +85,14 @@ class Placement:
             "curve": self.curve.reset_index().to_dict("records"),
         }
 
-    def save(
-        self,
-        folder: FilePath | None = None,
-        *,
-        formats: Sequence[str] = (),
-        force: bool = False,
-    ) -> Path:
-        """Write the scenario, the tables and the report; by default to a new folder in results/."""
-        from wallwave.report.placement_report import save_placement
+    @property
+    def _name(self) -> str:
+        return f"{self.scenario.name} placed"
 
-        return save_placement(self, folder, formats, force)
+    def _write_report(self, folder: Path, formats: Sequence[str]) -> None:
+        from wallwave.report.placement_report import write_placement_report
+
+        write_placement_report(self, folder, formats)
 
     def _figures(self, record: Record) -> dict[str, float]:
         mean_m, low_m, high_m = record.error_m

@@ -13,15 +13,15 @@ import pandas as pd
 from simulator.arrays import Floats
 from simulator.errors import InputError, suggest
 from simulator.scenario.schema import Scenario
-from wallwave.arguments import FilePath
 from wallwave.experiments.methods import OPTIMUM
 from wallwave.experiments.statistics import interval, verdict
 from wallwave.experiments.sweeps.levels import show_level
+from wallwave.experiments.sweeps.store import Resumable
 from wallwave.experiments.sweeps.trial import Scores
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SweepResult:
+class SweepResult(Resumable):
     """`table`, `summary` and `differences` are DataFrames; `save` writes them with the report."""
 
     scenario: Scenario
@@ -30,8 +30,6 @@ class SweepResult:
     """The level of each key, cell by cell."""
     scores: Sequence[Sequence[Scores]]
     """By trial, then by cell."""
-    folder: Path | None = None
-    """Where it was written, if it was."""
 
     @property
     def trials(self) -> int:
@@ -125,7 +123,6 @@ class SweepResult:
         return remarks
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints and `summary.json` holds."""
         cells = range(len(self.levels))
         return {
             "name": self.scenario.name,
@@ -138,17 +135,14 @@ class SweepResult:
             "notes": self.remarks,
         }
 
-    def save(
-        self,
-        folder: FilePath | None = None,
-        *,
-        formats: Sequence[str] = ("png",),
-        force: bool = False,
-    ) -> Path:
-        """Write tables, figures and `report.html`, by default to a fresh folder in `results`."""
-        from wallwave.report.sweep_report import save_sweep
+    @property
+    def _name(self) -> str:
+        return f"{self.scenario.name} sweep"
 
-        return save_sweep(self, folder, formats, force)
+    def _write_report(self, folder: Path, formats: Sequence[str]) -> None:
+        from wallwave.report.sweep_report import write_sweep_report
+
+        write_sweep_report(self, folder, formats)
 
     def __repr__(self) -> str:
         return (

@@ -3,14 +3,16 @@
 import hashlib
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, Self
 
 import cloudpickle
 
 import localization
 import simulator
 from wallwave import experiments
+from wallwave.experiments.outcome import Outcome
 from wallwave.experiments.sweeps.study import Cell
 from wallwave.experiments.sweeps.trial import Scores
 from wallwave.experiments.users_code import users_files
@@ -30,7 +32,7 @@ class Store:
     @classmethod
     def open(
         cls, name: str, folder: Path | None, fingerprint: str, trials: int, force: bool
-    ) -> "Store":
+    ) -> Self:
         """Resume `folder`, or without one this very sweep if unfinished; else start anew."""
         unfinished = {"name": name, "complete": False, "fingerprint": fingerprint}
         if folder is None:
@@ -58,6 +60,29 @@ class Store:
 
     def _path(self, trial: int) -> Path:
         return self.folder / "trials" / self.fingerprint / f"{trial}.json"
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Resumable(Outcome):
+    """An outcome of stored trials, whose folder a rerun recognises as its own."""
+
+    store: Store | None = None
+
+    @property
+    def folder(self) -> Path | None:
+        """Where it was written, if it was."""
+        return self.store.folder if self.store else None
+
+    def stored_in(self, store: Store | None, formats: Sequence[str]) -> Self:
+        """With its report written beside its trials, if they were kept."""
+        stored = replace(self, store=store)
+        if store is not None:
+            stored.save(store.folder, formats=formats, force=True)
+        return stored
+
+    def _manifest(self) -> dict[str, Any]:
+        digest = self.store.fingerprint if self.store else ""
+        return self.to_dict() | {"complete": True, "fingerprint": digest}
 
 
 def fingerprint(cells: Sequence[Cell], *settings: object) -> str:

@@ -1,6 +1,5 @@
 """`stress`: running the standard suite of sweeps."""
 
-from dataclasses import replace
 from typing import Any
 
 from simulator.errors import InputError
@@ -46,12 +45,5 @@ def stress(scenario: Scenario | FilePath, methods: Any = None, **execution: Any)
             studies[item.name] = Study((item.axis,), tuple(cells))
             groups.setdefault(item.group, []).append(item.name)
     results, store = settings.run("stress", scenario, list(studies.values()))
-    result = StressResult(
-        scenario, dict(zip(studies, results, strict=True)), groups, tuple(skipped)
-    )
-    if store is None:
-        return result
-    from wallwave.report.stress_report import save_stress
-
-    folder = save_stress(result, store.folder, settings.formats, True, store.fingerprint)
-    return replace(result, folder=folder)
+    sweeps = dict(zip(studies, results, strict=True))
+    return StressResult(scenario, sweeps, groups, tuple(skipped)).stored_in(store, settings.formats)

@@ -11,22 +11,25 @@ import pandas as pd
 
 from simulator.arrays import Floats
 from simulator.scenario.schema import Scenario
-from wallwave.arguments import FilePath
 from wallwave.experiments.methods import OPTIMUM
 from wallwave.experiments.statistics import doubling_level, interval, verdict
 from wallwave.experiments.sweeps.result import SweepResult
+from wallwave.experiments.sweeps.store import Resumable
 from wallwave.experiments.sweeps.suite import CHANGE
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class StressResult:
+class StressResult(Resumable):
     """`sweeps` holds each sweep by name; `ranking` and `summary` are DataFrames."""
 
     scenario: Scenario
     sweeps: dict[str, SweepResult]
     groups: dict[str, list[str]]
     skipped: tuple[str, ...] = ()
-    folder: Path | None = None
+
+    @property
+    def trials(self) -> int:
+        return next(iter(self.sweeps.values())).trials
 
     @cached_property
     def stressed_errors_m(self) -> dict[str, Floats]:
@@ -81,11 +84,10 @@ class StressResult:
         return [*self.skipped, *each]
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints and `summary.json` holds."""
         return {
             "name": self.scenario.name,
             "seed": self.scenario.seed,
-            "trials": next(iter(self.sweeps.values())).trials,
+            "trials": self.trials,
             "best": self.verdict,
             "ranking": self.ranking.to_dict("records"),
             "groups": self.groups,
@@ -93,22 +95,19 @@ class StressResult:
             "notes": self.remarks,
         }
 
-    def save(
-        self,
-        folder: FilePath | None = None,
-        *,
-        formats: Sequence[str] = ("png",),
-        force: bool = False,
-    ) -> Path:
-        """Write tables, figures and `report.html`, by default to a fresh folder in `results`."""
-        from wallwave.report.stress_report import save_stress
+    @property
+    def _name(self) -> str:
+        return f"{self.scenario.name} stress"
 
-        return save_stress(self, folder, formats, force)
+    def _write_report(self, folder: Path, formats: Sequence[str]) -> None:
+        from wallwave.report.stress_report import write_stress_report
+
+        write_stress_report(self, folder, formats)
 
     def __repr__(self) -> str:
         return self.ranking.round(2).to_string()
 
     def _repr_html_(self) -> str:
-        from wallwave.report.stress_report import ranking_table
+        from wallwave.report.sweep_tables import ranking_table
 
         return ranking_table(self).to_html()

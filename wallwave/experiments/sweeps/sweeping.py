@@ -103,10 +103,4 @@ def sweep(
     (result,), store = settings.run("sweep", scenario, [study])
     block = {"vary": study.levels_by_key, "trials": result.trials}
     recorded = with_methods(scenario, study.cells[0].entrants).with_overrides({"sweep": block})
-    result = replace(result, scenario=recorded)
-    if store is None:
-        return result
-    from wallwave.report.sweep_report import save_sweep
-
-    folder = save_sweep(result, store.folder, settings.formats, True, store.fingerprint)
-    return replace(result, folder=folder)
+    return replace(result, scenario=recorded).stored_in(store, settings.formats)
