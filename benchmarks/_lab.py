@@ -47,6 +47,5 @@ def chromium() -> Iterator[Browser]:
 def pixel(page: Page, x_m: float, y_m: float) -> tuple[float, float]:
     """Where a place of the office is on the screen."""
     box = page.locator(".map").evaluate("map => map.getBoundingClientRect().toJSON()")
-    return box["x"] + box["width"] * x_m / OFFICE_M[0], box["bottom"] - box[
-        "height"
-    ] * y_m / OFFICE_M[1]
+    right, up = x_m / OFFICE_M[0], y_m / OFFICE_M[1]
+    return box["x"] + right * box["width"], box["bottom"] - up * box["height"]

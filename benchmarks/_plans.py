@@ -43,18 +43,15 @@ def curved_walls(rings, ap_count=16):
 
 
 def raytraced_office():
-    """The ray-traced office with default settings and no shadowing; its cells; and their RSS."""
+    """The ray-traced office with default settings, and a scan of each of its cells."""
     traced = np.load(SHARED / "data/raytraced/office.npz")
-    walls = [
-        {"from": ends[:2], "to": ends[2:], "material": material}
-        for ends, material in zip(
-            traced["walls_m"].tolist(), traced["materials"].tolist(), strict=True
-        )
-    ]
-    data = {
-        "building": {"floors": [{"walls": walls}]},
-        "access_points": [{"at": at} for at in traced["access_points_m"][:, :2].tolist()],
-        "propagation": {"shadowing": {"sigma_db": 0}},
-    }
-    points_m = np.stack(np.meshgrid(traced["x_m"], traced["y_m"]), axis=-1).reshape(-1, 2)
-    return ww.Scenario.from_data(data), points_m, traced["rss_dbm"].reshape(-1, len(points_m)).T
+    drawn = zip(traced["walls_m"].tolist(), traced["materials"].tolist(), strict=True)
+    walls = [{"from": ends[:2], "to": ends[2:], "material": material} for ends, material in drawn]
+    aps = [{"at": [x, y], "height_m": z} for x, y, z in traced["access_points_m"].tolist()]
+    scenario = ww.Scenario.from_data(
+        {"building": {"floors": [{"walls": walls}]}, "access_points": aps}
+    )
+    cells_m = np.stack(np.meshgrid(traced["x_m"], traced["y_m"]), axis=-1).reshape(-1, 2)
+    rss_dbm = traced["rss_dbm"].reshape(len(aps), -1).T
+    names = tuple(ap.name for ap in scenario.access_points)
+    return scenario, ww.Scans(rss_dbm.astype(float), cells_m.astype(float), names)

@@ -6,6 +6,7 @@ import numpy as np
 
 import wallwave as ww
 from benchmarks import _real_sets
+from benchmarks._plans import raytraced_office
 from benchmarks.harness import SHARED, Row, at_least, at_most
 
 PLANTED_EXPONENT = 2.4
@@ -64,26 +65,8 @@ def coverage():
         yield Row("  the least of them", f"{shares[worst]:.0f} % ({worst})")
 
 
-def ray_traced_office():
-    """The scenario with planning values, and a scan of every cell."""
-    traced = np.load(SHARED / "data/raytraced/office.npz")
-    walls = [
-        {"from": ends[:2], "to": ends[2:], "material": material.removeprefix("itu_")}
-        for ends, material in zip(
-            traced["walls_m"].reshape(-1, 4).tolist(), traced["materials"], strict=True
-        )
-    ]
-    aps = [{"at": [x, y], "height_m": z} for x, y, z in traced["access_points_m"].tolist()]
-    floor = {"outline": {"rect": [0, 0, 40, 20]}, "walls": walls}
-    scenario = ww.Scenario.from_data({"building": {"floors": [floor]}, "access_points": aps})
-    cells_m = np.stack(np.meshgrid(traced["x_m"], traced["y_m"]), axis=-1).reshape(-1, 2)
-    rss = traced["rss_dbm"].reshape(len(aps), -1).T
-    names = tuple(ap.name for ap in scenario.access_points)
-    return scenario, ww.Scans(rss.astype(float), cells_m.astype(float), names)
-
-
 def ray_traced():
-    scenario, cells = ray_traced_office()
+    scenario, cells = raytraced_office()
     no_shadowing = {"propagation.shadowing.sigma_db": 0}
     errors_db = []
     for draw in range(DRAWS):

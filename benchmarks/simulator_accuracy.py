@@ -25,8 +25,9 @@ def shadowing():
 def run():
     yield from shadowing()
     if (SHARED / "data/raytraced").exists():
-        scenario, points_m, traced_dbm = raytraced_office()
-        errors_db = ww.Simulation(scenario).mean_rss(points_m) - traced_dbm
+        scenario, cells = raytraced_office()
+        sim = ww.Simulation(scenario.with_overrides({"propagation.shadowing.sigma_db": 0}))
+        errors_db = sim.mean_rss(cells.positions) - cells.rss
         yield at_most(
             "default settings against a ray tracer", np.sqrt(np.mean(errors_db**2)), 3, "dB RMS"
         )

@@ -148,8 +148,10 @@ class Simulation:
             if np.any(floor) and (floors != floor).any():
                 raise InputError("z counts from the ground and sets the floor; give z or a floor")
             return points_m, floors
+        if np.size(floor) not in (1, len(points_m)) or np.any(np.mod(floor, 1)):
+            raise InputError("floor is a whole number, or one for each point")
         for number in np.unique(floor).tolist():
-            self.building.floor(number, ())
+            self.building.floor(int(number), ())
         floors = np.broadcast_to(floor, len(points_m)).astype(np.int64)
         return self.building.lift(points_m, floors, self.scenario.receiver.height_m), floors
 
@@ -164,8 +166,8 @@ class Simulation:
     def scan_at(
         self, points: ArrayLike, floor: ArrayLike = 0, *, scans: int = 1, phase: Phase = "test"
     ) -> Scans:
-        """`scans` scans at each of some (n, 2) points of your own."""
-        places_m, floors = self.places(np.atleast_2d(points)[:, :2], floor)
+        """`scans` scans at each of some points, at the receiver's height. A z picks the floor."""
+        places_m, floors = self.places(points, floor)
         spots = numbered_spots(places_m[:, :2], floors)
         if not len(spots) or scans < 1:
             raise InputError("give at least one point and one scan")

@@ -70,7 +70,7 @@ def test_force_replaces_our_files_and_keeps_the_users():
     with pytest.raises(ww.InputError, match="--force"):
         write("second", folder)
     write("second", folder, force=True)
-    assert [(folder / name).read_text() for name in ("report.html", "notes.txt")] == [
+    assert [(folder / name).read_text("utf-8") for name in ("report.html", "notes.txt")] == [
         "second",
         "mine",
     ]

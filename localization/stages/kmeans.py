@@ -30,10 +30,8 @@ def k_means(points: Floats, centres: Floats) -> Ints:
     """The label of each point, by Lloyd's iteration from `centres`."""
     labels = np.full(len(points), -1)
     for _ in range(_MOST_ITERATIONS):
-        previous, labels = (
-            labels,
-            (squared_lengths(centres) - 2 * points @ centres.T).argmin(axis=1),
-        )
+        squares = squared_lengths(centres) - 2 * points @ centres.T  # less a point's own length
+        previous, labels = labels, squares.argmin(axis=1)
         if (labels == previous).all():
             break
         members = labels == np.unique(labels)[:, None]

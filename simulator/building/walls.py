@@ -5,20 +5,25 @@ Everything here works along the walls, never along the axes, so a rotated plan m
 
 import itertools
 import math
+from bisect import bisect
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 import shapely
 
-from simulator.arrays import Floats
+from simulator.arrays import Floats, Mask
 from simulator.building.materials import Material
+from simulator.scenario.fields import KeyedError
 
 Point = tuple[float, float]
 
 _PARALLEL_SINE = math.sin(math.radians(5))
 _ROUNDING_M = 1e-6
+_PAIRS_AT_ONCE = 2_000_000
+_MOST_STACKED = 50
+"""On average. Merging a stack takes time that grows with its cube."""
 
 
 class Wall(NamedTuple):
@@ -62,41 +67,55 @@ def find_overlaps(
 ) -> dict[int, list[Overlap]]:
     """For each wall that has any, the `others` that run along it within the tolerance."""
     ends, other_ends = ends_of(walls), ends_of(others)
-    reach_m = tolerance_m + _ROUNDING_M
-    index, other = shapely.STRtree(shapely.linestrings(other_ends)).query(
-        shapely.linestrings(ends), predicate="dwithin", distance=reach_m
-    )
+    tree, reach_m = shapely.STRtree(shapely.linestrings(other_ends)), tolerance_m + _ROUNDING_M
+    overlaps, count = defaultdict(list), 0
+    step = _PAIRS_AT_ONCE // max(len(others), 1) + 1
+    for first in range(0, len(walls), step):
+        batch = ends[first : first + step]
+        index, other = tree.query(shapely.linestrings(batch), "dwithin", distance=reach_m)
+        found, from_m, to_m = _shared_stretch(batch[index], other_ends[other], reach_m)
+        count += found.sum()
+        if count > _MOST_STACKED * max(first + len(batch), len(others), 400):
+            x_m, y_m = batch[np.bincount(index[found]).argmax()].mean(axis=0)
+            problem = f"over {_MOST_STACKED} walls lie on each other, as near ({x_m:g}, {y_m:g})"
+            raise KeyedError((), f"{problem}; delete the copies, or lower building.tolerance_m")
+        columns = (column[found].tolist() for column in (first + index, other, from_m, to_m))
+        for wall, *overlap in zip(*columns, strict=True):
+            overlaps[wall].append(Overlap(*overlap))
+    return overlaps
+
+
+def _shared_stretch(
+    ends: Floats, other_ends: Floats, reach_m: float
+) -> tuple[Mask, Floats, Floats]:
+    """For pairs of walls: whether the other runs along the one, and from where to where."""
     # As complex numbers in the wall's own frame: along it is real, across it imaginary.
-    start, end = ends.view(complex)[index, :, 0].T
+    start, end = ends.view(complex)[..., 0].T
     length_m = np.abs(end - start)
-    first, last = (other_ends.view(complex)[other, :, 0].T - start) * length_m / (end - start)
+    first, last = (other_ends.view(complex)[..., 0].T - start) * length_m / (end - start)
     span = last - first
     parallel = np.abs(span.imag) <= _PARALLEL_SINE * np.abs(span)
     slope = span.imag / np.where(parallel, span.real, 1)
     from_m = np.maximum(np.minimum(first.real, last.real), 0)
     to_m = np.minimum(np.maximum(first.real, last.real), length_m)
     apart_m = np.abs(first.imag + slope * (np.stack([from_m, to_m]) - first.real)).max(axis=0)
-    found = parallel & (apart_m <= reach_m) & (to_m - from_m > _ROUNDING_M)
-
-    overlaps = defaultdict(list)
-    for wall, *overlap in zip(
-        *(column[found].tolist() for column in (index, other, from_m, to_m)), strict=True
-    ):
-        overlaps[wall].append(Overlap(*overlap))
-    return overlaps
+    return parallel & (apart_m <= reach_m) & (to_m - from_m > _ROUNDING_M), from_m, to_m
 
 
-def _stretches(wall: Wall, overlaps: list[Overlap]) -> list[tuple[float, float, list[int]]]:
+def _stretches(wall: Wall, overlaps: list[Overlap]) -> Iterator[tuple[Point, Point, list[int]]]:
     """The wall cut wherever an overlap starts or ends, and the others along each stretch."""
     length_m = math.dist(wall.start, wall.end)
     cuts_m = [0.0]
     for cut_m in sorted(end_m for o in overlaps for end_m in (o.from_m, o.to_m)):
         if cuts_m[-1] + _ROUNDING_M < cut_m < length_m - _ROUNDING_M:
             cuts_m.append(cut_m)
-    return [
-        (a_m, b_m, sorted(o.other for o in overlaps if o.from_m < (a_m + b_m) / 2 < o.to_m))
-        for a_m, b_m in itertools.pairwise([*cuts_m, length_m])
-    ]
+    middles_m = [(a_m + b_m) / 2 for a_m, b_m in itertools.pairwise([*cuts_m, length_m])]
+    along: list[list[int]] = [[] for _ in middles_m]
+    for other, from_m, to_m in sorted(overlaps):
+        for others in along[bisect(middles_m, from_m) : bisect(middles_m, to_m)]:
+            others.append(other)
+    cuts = [wall.start, *map(wall.point_at, cuts_m[1:]), wall.end]
+    return zip(cuts, cuts[1:], along, strict=False)
 
 
 def merge_walls(drawn: Sequence[Wall], tolerance_m: float) -> list[Wall]:
@@ -118,14 +137,12 @@ def merge_walls(drawn: Sequence[Wall], tolerance_m: float) -> list[Wall]:
         if not winning:
             pieces.append(wall)
             continue
-        stretches = _stretches(wall, winning)
-        cuts = [wall.start, *(wall.point_at(from_m) for from_m, _, _ in stretches[1:]), wall.end]
-        for (_, _, others), ends in zip(stretches, itertools.pairwise(cuts), strict=True):
+        for start, end, others in _stretches(wall, winning):
             winners = [ranked[other] for other in others]
-            for end in ends if winners else ():
-                moved.setdefault(end, _nearest_on(winners[0], end))
+            for corner in (start, end) if winners else ():
+                moved.setdefault(corner, _nearest_on(winners[0], corner))
             for base_m, top_m in _heights_left(wall, winners):
-                pieces.append(wall._replace(start=ends[0], end=ends[1], base_m=base_m, top_m=top_m))
+                pieces.append(wall._replace(start=start, end=end, base_m=base_m, top_m=top_m))
     pieces = [
         piece._replace(
             start=moved.get(piece.start, piece.start), end=moved.get(piece.end, piece.end)
@@ -159,9 +176,7 @@ def cut_in(walls: Sequence[Wall], doors: Sequence[Wall], tolerance_m: float) -> 
         if index not in overlaps:
             pieces.append(wall)
             continue
-        stretches = _stretches(wall, overlaps[index])
-        cuts = [wall.start, *(wall.point_at(from_m) for from_m, _, _ in stretches[1:]), wall.end]
-        for (_, _, others), (start, end) in zip(stretches, itertools.pairwise(cuts), strict=True):
+        for start, end, others in _stretches(wall, overlaps[index]):
             like = doors[others[-1]] if others else wall
             pieces.append(like._replace(start=start, end=end, base_m=wall.base_m, top_m=wall.top_m))
     return pieces

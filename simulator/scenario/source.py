@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Self
 
 from simulator.errors import InputError
@@ -22,14 +23,19 @@ class Source:
 
     def error(self, *mistakes: KeyedError) -> InputError:
         """One error that lists the `mistakes`, each behind its place."""
-        tree = read_yaml(self.content, self.name)
-        return InputError("\n".join(f"{self._place(tree, m.path)}{m}" for m in mistakes))
+        return InputError("\n".join(f"{self._place(m.path)}{m}" for m in mistakes))
 
-    def _place(self, tree: object, path: KeyPath) -> str:
-        line, found = line_of(tree, path)
+    def _place(self, path: KeyPath) -> str:
+        line, found = line_of(_tree(self.content, self.name), path)
         for changed in self.overridden:
             inside_override = path[: len(changed)] == changed
             made_by_override = changed[: len(path)] == path and not found
             if inside_override or made_by_override:
                 return "override "
         return f"{self.name}:{line}: " if self.name else ""
+
+
+@lru_cache(maxsize=1)
+def _tree(content: bytes, name: str) -> object:
+    """Parsed again only for a message, and then once for all of them."""
+    return read_yaml(content, name)

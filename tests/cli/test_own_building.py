@@ -44,8 +44,8 @@ def test_an_image_lies_under_the_plan_to_scale(wallwave):
 @pytest.mark.parametrize("out", ["mine/scenario.yaml", "mine"])
 def test_the_input_scenario_is_never_overwritten(wallwave, out):
     wallwave("import", CLINIC, "--out", "mine")
-    before = Path(shutil.copy("mine/scenario.yaml", "copy.yaml")).read_text()
+    before = Path(shutil.copy("mine/scenario.yaml", "copy.yaml")).read_text("utf-8")
     done = wallwave("place mine/scenario.yaml --out", out, "--force")
     assert (done.status, "never overwritten" in done.err) == (2, True)
     assert wallwave("import", CLINIC, "--shift", "1,1", "--out", out).status == 2
-    assert Path("mine/scenario.yaml").read_text() == before
+    assert Path("mine/scenario.yaml").read_text("utf-8") == before

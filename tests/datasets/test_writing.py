@@ -92,7 +92,7 @@ def test_the_uji_layout_keeps_all_but_the_ap_names(tmp_path, suffix):
 def test_the_uji_layout_has_the_original_columns_in_their_order(tmp_path):
     scans = ww.Scans(np.array([[-50, np.nan]]), np.array([[1.5, 2]]), ("a", "b"))
     ww.write_scans(scans, tmp_path / "uji.csv", layout="uji")
-    assert (tmp_path / "uji.csv").read_text().splitlines() == [
+    assert (tmp_path / "uji.csv").read_text("utf-8").splitlines() == [
         "WAP001,WAP002,LONGITUDE,LATITUDE,FLOOR,BUILDINGID,SPACEID,RELATIVEPOSITION,USERID,"
         "PHONEID,TIMESTAMP,ALTITUDE",
         "-50,100,1.5,2,0,0,0,0,0,0,0,0",
@@ -123,7 +123,7 @@ def test_a_failed_write_leaves_the_earlier_file(saved):
         ww.write_scans([], path, force=True)
     with pytest.raises(ww.InputError, match="must end in"):
         ww.write_scans(scans, path.with_suffix(".xlsx"))
-    assert [file.read_text() for file in path.parent.iterdir()] == ["earlier"]
+    assert [file.read_text("utf-8") for file in path.parent.iterdir()] == ["earlier"]
 
 
 def cells_of(path):

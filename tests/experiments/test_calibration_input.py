@@ -125,7 +125,7 @@ def test_the_command_writes_a_scenario_and_a_report(command, tmp_path):
     exponent = document["parameters"]["exponent"]
     assert written.propagation.exponent == pytest.approx(exponent["value"], abs=1e-3)
     assert exponent["low"] < exponent["value"] < exponent["high"]
-    page = (tmp_path / document["scenario"]).with_name("report.html").read_text(encoding="utf-8")
+    page = (tmp_path / document["scenario"]).with_name("report.html").read_text("utf-8")
     assert f"{document['held_out']['distance only']['rms_db']:.1f}" in page
 
 

@@ -127,7 +127,7 @@ def test_evaluate_aligns_aps_by_name_and_passes_on_their_positions():
 def test_saved_results_are_whole_and_reproducible(tmp_path):
     result = ww.run("two-rooms", ["wknn", "fcm-rdfl", "knn(k=1)"], overrides={"seed": 11})
     folder = result.save(tmp_path / "out", formats=["svg"])
-    summary = json.loads((folder / "summary.json").read_text())
+    summary = json.loads((folder / "summary.json").read_text("utf-8"))
     assert summary["seed"] == 11 and "numpy" in summary["versions"]
     assert len(pd.read_csv(folder / "fixes.csv").query("method == 'wknn'")) == 500
     figures = {"plan", "coverage", "cdf", "error-wknn", "subareas-fcm-rdfl"}

@@ -169,7 +169,7 @@ def test_stress_ranks_the_methods_and_finds_where_error_doubles(tmp_path):
     assert 0 < ranking.loc["wknn", "device offset"] < 15
     assert np.isnan(ranking.loc["Counting", "device offset"])
     assert [len(names) for names in result.groups.values()] == [5, 2, 3]
-    page = (result.folder / "report.html").read_text(encoding="utf-8")
+    page = (result.folder / "report.html").read_text("utf-8")
     assert "not reached" in page and "the survey learns them" in page
 
 

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 import wallwave as ww
 
-CLINIC = (Path(__file__).parents[2] / "examples" / "clinic.dxf").read_text().splitlines()
+CLINIC = (Path(__file__).parents[2] / "examples" / "clinic.dxf").read_text("utf-8").splitlines()
 ODD = ["", "0", "-1", "nan", "inf", "1e11", "1e300", "1e-9", "x", "INSERT", "DOOR-900", "32000"]
 fuzz = settings(max_examples=int(os.environ.get("WALLWAVE_FUZZ_EXAMPLES", "25")))
 COORDINATE = st.sampled_from([0, 0.001, 0.3, 0.65, 1, 5, 12]) | st.floats(-15, 15)

@@ -169,8 +169,8 @@ def test_a_wall_costs_exactly_its_loss_and_the_download_scores_the_same(plan, tm
     with plan.expect_download() as download:
         press(plan, "Download YAML")
     download.value.save_as(tmp_path / "edited.yaml")
-    assert (
-        "{from: [14, 8], to: [14, 12], material: brick}" in (tmp_path / "edited.yaml").read_text()
+    assert "{from: [14, 8], to: [14, 12], material: brick}" in (tmp_path / "edited.yaml").read_text(
+        "utf-8"
     )
     scores = json.loads(wallwave("run", "edited.yaml", "--json", cwd=tmp_path).stdout)["methods"]
     shown = [row.split("\t") for row in plan.locator(".summary tbody tr").all_inner_texts()]

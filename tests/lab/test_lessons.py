@@ -16,7 +16,7 @@ from wallwave.lab.lesson import BUNDLED_LESSONS, PANELS, choose_lessons, load_le
 from wallwave.lab.measures import MEASURES
 from wallwave.lab.pages import lesson_page
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "lab.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs" / "lab.md").read_text("utf-8")
 NINTH = re.search(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)[1]
 DOUBLING_DB = 20 * math.log10(2)
 EULER = 0.5772157
@@ -117,9 +117,11 @@ def test_the_manual_names_every_panel_and_measure():
 def test_the_manuals_lesson_is_exported_for_each_student(tmp_path):
     (tmp_path / "ninth.yaml").write_text(NINTH)
     export(choose_lessons([tmp_path / "ninth.yaml"], only=[9]), tmp_path / "out", students=2)
-    first, second = ((tmp_path / f"out/student-{n}/9-ninth.html").read_text() for n in (1, 2))
+    first, second = (
+        (tmp_path / f"out/student-{n}/9-ninth.html").read_text("utf-8") for n in (1, 2)
+    )
     assert first.count("<template") == 3 and first != second
-    key = (tmp_path / "out/answer-key.html").read_text()
+    key = (tmp_path / "out/answer-key.html").read_text("utf-8")
     for seed in (1, 2):
         lesson = load_lesson(tmp_path / "ninth.yaml", seed)
         assert str(lesson.number("after", lesson.start)) in key

@@ -42,7 +42,7 @@ def test_listing_the_methods_loads_none():
 
 def test_the_manual_covers_every_method_and_parameter():
     docs = Path(__file__).parents[2] / "docs"
-    pages = [page.read_text(encoding="utf-8") for page in docs.glob("*.md")]
+    pages = [page.read_text("utf-8") for page in docs.glob("*.md")]
     named = set(re.findall(r"`([\w-]+)`", "".join(pages)))
     for name in METHODS:
         assert {name, *localizer(name).get_params(deep=False)} <= named

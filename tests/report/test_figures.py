@@ -79,9 +79,7 @@ def test_names_stay_text_in_every_output(tmp_path, monkeypatch, capsys):
     folder = result.save()
 
     assert folder.parent.name == "results"
-    assert (
-        "<script" not in (folder / "report.html").read_text(encoding="utf-8") + result._repr_html_()
-    )
+    assert "<script" not in (folder / "report.html").read_text("utf-8") + result._repr_html_()
     with (folder / "fixes.csv").open(encoding="utf-8", newline="") as file:
         assert not any(cell.startswith("=") for row in csv.reader(file) for cell in row)
     assert result.simulation.scenario._repr_png_().startswith(b"\x89PNG")

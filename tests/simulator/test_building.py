@@ -151,3 +151,22 @@ def test_near_misses_are_pointed_out(floor, words):
     sim = simulation(**floor)
     (caution,) = plan_cautions(sim) + model_cautions(sim)
     assert words in caution
+
+
+def test_a_long_wall_takes_thousands_of_doors():
+    doors = [{"at": [x + 0.5, 0], "width_m": 0.5} for x in range(3000)]
+    sim = simulation(outline={"rect": [0, -1, 3000, 1]}, walls=[wall(0, 0, 3000, 0)], doors=doors)
+    assert [piece.kind for piece in sim.building.walls] == ["wall", *["door", "wall"] * 3000]
+
+
+def test_a_deep_stack_of_walls_is_refused():
+    stack = [wall(-10, 0, n / 200, 0) for n in range(3000)]
+    assert len(simulation(walls=stack[:100]).building.walls) == 100
+    with pytest.raises(ww.InputError, match="walls lie on each other"):
+        simulation(walls=stack)
+
+
+def test_scans_at_points_with_a_height_are_on_that_floor():
+    sim = bundled("school")
+    upstairs = sim.scan_at([(20, 4)], floor=1)
+    np.testing.assert_array_equal(sim.scan_at(upstairs.positions).rss, upstairs.rss)

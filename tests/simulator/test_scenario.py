@@ -216,7 +216,7 @@ def test_the_json_schema_tells_right_from_wrong():
 
 def test_the_reference_page_is_current():
     page = Path(__file__).parents[2] / "docs/scenario-reference.md"
-    assert page.read_text(encoding="utf-8") == markdown()
+    assert page.read_text("utf-8") == markdown()
 
 
 TOKENS = re.findall(r"\s+|[\w.-]+|.", DESIGN_EXAMPLE)
@@ -272,7 +272,7 @@ def test_a_stored_scenario_opens_whole_and_gives_the_scans_that_it_did():
     path = Path(__file__).parent / "frozen/format-1.yaml"
     scenario = ww.load_scenario(path)
     assert ww.parse_scenario(scenario.to_yaml()) == scenario
-    words = set(re.findall(r"[\w.]+", path.read_text(encoding="utf-8")))
+    words = set(re.findall(r"[\w.]+", path.read_text("utf-8")))
     assert words <= set(re.findall(r"[\w.]+", scenario.to_yaml()))
     expected_dbm = [
         [-65.0, -46.0, np.nan, -46.0],

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from localization.levels import LEVEL_GAP_M
 from simulator.arrays import Floats, Ints
 from simulator.errors import InputError
 from wallwave.datasets import layouts, positions
@@ -16,8 +17,6 @@ from wallwave.datasets.markers import blank_markers
 from wallwave.datasets.options import MeasuredScans, Options
 from wallwave.datasets.pivoting import pivot
 from wallwave.datasets.tables import Table
-
-_SAME_LEVEL_M = 1.0
 
 
 def interpret(table: Table, layout: Layout, options: Options) -> MeasuredScans:
@@ -52,12 +51,17 @@ def interpret(table: Table, layout: Layout, options: Options) -> MeasuredScans:
         scans = replace(scans, mean_rss=_read_means(table, means, scans.ap_names))
         notes.append(f"{len(aps):,} APs: {list_names(scans.ap_names)}.")
     if unused := [table.names[column] for column in unclaimed if column not in aps]:
-        cure = "" if layout.ap_pattern or "rss" in roles else " If some are APs, use --ap-columns."
-        cure += (
-            "" if layout.ap_pattern or "floor" in roles else " If one is the floor, use --floor."
-        )
-        notes.append(f"Columns not used: {list_names(unused)}.{cure}")
+        notes.append(f"Columns not used: {list_names(unused)}.{_ways_to_use(layout, roles)}")
     return replace(scans, notes=tuple(notes))
+
+
+def _ways_to_use(layout: Layout, roles: dict[str, int]) -> str:
+    """What a column that was not recognised could be."""
+    ways = {
+        "rss": " If some are APs, use --ap-columns.",
+        "floor": " If one is the floor, use --floor.",
+    }
+    return "".join(way for role, way in ways.items() if role not in roles and not layout.ap_pattern)
 
 
 def _stated_aps(table: Table, layout: Layout, options: Options) -> dict[int, str]:
@@ -147,7 +151,7 @@ def _read_positions(
 
 def _check_heights_rise(table: Table, column: int, z_m: Floats, floor: Ints) -> None:
     levels_m = [np.median(z_m[floor == number]) for number in np.unique(floor)]
-    if len(levels_m) > 1 and np.ptp(levels_m) < _SAME_LEVEL_M:
+    if len(levels_m) > 1 and np.ptp(levels_m) < LEVEL_GAP_M:
         problem = "it is the same on every floor; take heights from floors with --floor-height-m"
         raise table.error(problem, column=column)
 

@@ -10,24 +10,8 @@ from simulator.errors import InputError
 
 _STRONGEST_DBM = 30  # One watt.
 _WEAKEST_DBM = -250
-USUAL_MARKERS = (
-    0,
-    1,
-    -1,
-    99,
-    100,
-    127,
-    255,
-    999,
-    9999,
-    -150,
-    -200,
-    -255,
-    -999,
-    -1000,
-    -9999,
-    -np.inf,
-)
+_HIGH_MARKERS = (-1, 0, 1, 99, 100, 127, 255, 999, 9999)
+USUAL_MARKERS = (*_HIGH_MARKERS, -150, -200, -255, -999, -1000, -9999, -np.inf)
 _ROUND_FLOORS_DBM = (-100, -105, -110, -115)
 _WEAK_DBM = -90
 _TOO_WEAK_DBM = -120

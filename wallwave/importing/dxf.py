@@ -17,33 +17,15 @@ from wallwave.datasets.formats import refusing_unreadable
 from wallwave.importing.drawing import MAX_SHAPES, Drawing, Shape, cad_library, read_bytes
 from wallwave.importing.layers import is_clutter
 
-_PATHS = {
-    "ARC",
-    "CIRCLE",
-    "ELLIPSE",
-    "SPLINE",
-    "LWPOLYLINE",
-    "POLYLINE",
-    "SOLID",
-    "TRACE",
-    "3DFACE",
-}
+_CURVES = {"ARC", "CIRCLE", "ELLIPSE", "SPLINE"}
+_PATHS = {*_CURVES, "LWPOLYLINE", "POLYLINE", "SOLID", "TRACE", "3DFACE"}
 _UNREAD = {"ACAD_PROXY_ENTITY", "3DSOLID", "REGION", "BODY", "MESH"}
 _CHORDS_PER_BEZIER = 12
 _DEEPEST_BLOCKS = 30
 _BINARY_MARK = b"AutoCAD Binary DXF"
 # The header variable $INSUNITS.
-_UNITS_M = {
-    1: 0.0254,
-    2: 0.3048,
-    4: 1e-3,
-    5: 1e-2,
-    6: 1.0,
-    7: 1e3,
-    10: 0.9144,
-    14: 0.1,
-    21: 1200 / 3937,
-}
+_METRIC_UNITS_M = {4: 1e-3, 5: 1e-2, 6: 1.0, 7: 1e3, 14: 0.1}
+_UNITS_M = _METRIC_UNITS_M | {1: 0.0254, 2: 0.3048, 10: 0.9144, 21: 1200 / 3937}
 
 
 def read_dxf(path: Path) -> Drawing:

@@ -19,6 +19,7 @@ from simulator.simulation import Simulation
 from wallwave.datasets.formats import refusing_unreadable
 from wallwave.plot import drawing, style
 from wallwave.plot.maps import on_floor
+from wallwave.plot.style import BLUE
 from wallwave.report.figures import floors_shown
 
 _LONGER_SIDE_IN = 11.0
@@ -74,11 +75,11 @@ def _draw_floor(
         x0, x1, y0, y1 = underlay.corners_m.T.ravel()
         ax.imshow(underlay.pixels, extent=(x0, x1, y0, y1), alpha=0.55, zorder=0.5)
         ax.minorticks_on()
-        ax.grid(which="both", color="#0072B2", linewidth=0.3, alpha=0.4)
+        ax.grid(which="both", color=BLUE, linewidth=0.3, alpha=0.4)
     lines = LineCollection(list(drawn_m), colors=_DRAWN_COLOUR, linewidths=0.3, zorder=1)
     ax.add_collection(lines, autolim=False)
     entries = drawing.draw_materials(ax, plan)
     entries["as drawn"] = Line2D([], [], color=_DRAWN_COLOUR, linewidth=0.6)
     entries["access point"] = drawing.draw_aps(ax, world, world.ap_floor == floor)
-    style.legend(ax, [*entries.values()], [*entries], loc="upper left", bbox_to_anchor=(1.0, 1.0))
+    style.legend_beside(ax, entries)
     style.title(ax, on_floor(sim.scenario.name, sim, floor))

@@ -12,7 +12,7 @@ from simulator.errors import InputError
 from simulator.explanation import Link
 from wallwave import plot
 from wallwave.lab.scene import Scene
-from wallwave.plot import drawing, spots, stages, style, trends
+from wallwave.plot import drawing, readings, spots, stages, style, trends
 from wallwave.report.link_tables import link_table
 from wallwave.report.score_tables import score_table
 from wallwave.report.table import Table
@@ -37,7 +37,7 @@ class Picture(NamedTuple):
 
 
 def _coverage(scene: Scene, ax: Axes) -> None:
-    spots.mark_spot(plot.coverage(scene.sim, scene.view.ap, scene.view.floor, ax=ax), scene.at)
+    drawing.mark_spot(plot.coverage(scene.sim, scene.view.ap, scene.view.floor, ax=ax), scene.at)
 
 
 def _shadowing(scene: Scene, ax: Axes) -> None:
@@ -54,10 +54,10 @@ def _profile(scene: Scene, ax: Axes) -> None:
     key: Any = ax.get_legend()
     key.set_visible(False)
     if scene.link.obstacles or scene.link.shadowing_db:
-        labels = [text.get_text() for text in key.texts]
+        entries = dict(zip((t.get_text() for t in key.texts), key.legend_handles, strict=True))
         in_a_row = {"ncols": 3, "columnspacing": 0.8, "handlelength": 1.2, "handletextpad": 0.4}
-        style.legend(ax, key.legend_handles, labels, loc="upper right", borderpad=0, **in_a_row)
-        for wall in ax.lines[len(labels) :]:
+        style.legend(ax, entries, loc="upper right", borderpad=0, **in_a_row)
+        for wall in ax.lines[len(entries) :]:
             wall.set_ydata([0, 0.9])
 
 
@@ -102,15 +102,17 @@ PICTURES = {
         lambda s, ax: trends.correlation(s.sim, s.ap, ax=ax),
     ),
     "trace": Picture(
-        "Successive readings at the spot", _CHART, lambda s, ax: spots.trace(s.scans, s.ap, ax=ax)
+        "Successive readings at the spot",
+        _CHART,
+        lambda s, ax: readings.trace(s.scans, s.ap, ax=ax),
     ),
     "histogram": Picture(
         "Histogram of readings at the spot",
         _CHART,
-        lambda s, ax: spots.histogram(s.scans, s.ap, ax=ax),
+        lambda s, ax: readings.histogram(s.scans, s.ap, ax=ax),
     ),
     "fingerprint": Picture(
-        "One scan at the spot", _CHART, lambda s, ax: spots.fingerprint(s.scans, ax=ax)
+        "One scan at the spot", _CHART, lambda s, ax: readings.fingerprint(s.scans, ax=ax)
     ),
     "look-alikes": Picture(
         "Map of the places that look like the spot",

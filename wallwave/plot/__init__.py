@@ -4,11 +4,13 @@ Without `ax`, each makes a new pyplot figure.
 """
 
 from wallwave.plot.calibration import held_out, measured_signal
+from wallwave.plot.errors import cdf, error_map
 from wallwave.plot.links import link_budget, profile
 from wallwave.plot.maps import coverage, plan, term
+from wallwave.plot.partitions import partition
 from wallwave.plot.placement import placement_curve, placement_map
-from wallwave.plot.results import cdf, error_map, partition, posterior, radius
 from wallwave.plot.sweeps import curves, differences, heat_map
+from wallwave.plot.uncertainty import posterior, radius
 
 __all__ = [
     "cdf",

@@ -9,6 +9,7 @@ from matplotlib.colors import Normalize
 from simulator.errors import InputError, suggest
 from simulator.simulation import Simulation
 from wallwave.plot import drawing, maps, style
+from wallwave.plot.style import BLUE, INK, ORANGE
 
 if TYPE_CHECKING:
     from wallwave.experiments.calibration.result import Calibration
@@ -29,15 +30,10 @@ def held_out(
     heard = np.flatnonzero(~np.isnan(validation.measured_dbm))
     shown = heard[:: len(heard) // _MOST_DOTS + 1]
     measured_dbm = validation.measured_dbm[shown]
-    dots: dict[str, Any] = {
-        "markersize": 3,
-        "alpha": 0.45,
-        "markeredgewidth": 0,
-        "rasterized": True,
-    }
-    ax.plot(measured_dbm, validation.predicted_dbm[model][shown], "o", color="#0072B2", **dots)
+    predicted_dbm = validation.predicted_dbm[model][shown]
+    ax.plot(measured_dbm, predicted_dbm, "o", color=BLUE, ms=3, mew=0, alpha=0.45, rasterized=True)
     ends_dbm = [measured_dbm.min() - 5, measured_dbm.max() + 5]
-    ax.plot(ends_dbm, ends_dbm, color=style.INK, linewidth=0.8)
+    ax.plot(ends_dbm, ends_dbm, color=INK, linewidth=0.8)
     style.chart(ax, "measured (dBm)", "predicted (dBm)")
     style.title(ax, f"{model.capitalize()}: {validation.scores()[model]['rms_db']:.1f} dB RMS")
     return ax
@@ -58,7 +54,7 @@ def measured_signal(
     (x_m, y_m), here = visits.spots[:, :2].T, floors == floor
     size, dots, crosses = 24 if here.sum() < 150 else 8, here & heard, here & ~heard
     look: dict[str, Any] = {"linewidths": 0.5, "zorder": 3}
-    ax.scatter(x_m[crosses], y_m[crosses], size / 2, "#D55E00", marker="x", **look)
+    ax.scatter(x_m[crosses], y_m[crosses], size / 2, ORANGE, marker="x", **look)
     look |= {"cmap": style.RSS_COLOURS, "norm": Normalize(*style.RSS_RANGE_DBM), "ec": "white"}
     ax.scatter(x_m[dots], y_m[dots], size, visits.level_dbm[dots, number], **look)
     return ax

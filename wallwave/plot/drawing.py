@@ -13,13 +13,14 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
+from numpy.typing import ArrayLike
 
 from simulator.arrays import Floats, Mask
 from simulator.building.floor_plan import FloorPlan
 from simulator.building.walls import Wall
 from simulator.errors import InputError, suggest
 from simulator.propagation.radio_world import RadioWorld
-from wallwave.plot.style import INK, Look, colour_bar, verbatim
+from wallwave.plot.style import INK, ORANGE, YELLOW, Look, colour_bar, verbatim
 
 HALO = [withStroke(linewidth=2, foreground="white")]
 MATERIAL_COLOURS = {
@@ -148,6 +149,14 @@ def draw_aps(ax: Axes, world: RadioWorld, shown: Mask, named: bool = True) -> Li
             name, at_m, (0, 5.5), textcoords="offset points", zorder=6, **text, **verbatim()
         )
     return marks
+
+
+def mark_spot(ax: Axes, at: ArrayLike) -> Line2D:
+    return ax.plot(*np.asarray(at)[:2], "*", markersize=11, mfc=YELLOW, mec=INK, zorder=7)[0]
+
+
+def mark_fix(ax: Axes, fix_m: Floats) -> Line2D:
+    return ax.plot(*fix_m[:2], "+", color=ORANGE, markersize=11, markeredgewidth=2.2, zorder=8)[0]
 
 
 @dataclass(frozen=True)

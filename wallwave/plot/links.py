@@ -1,6 +1,7 @@
 """Figures of single links: signal against distance, and what each AP's ray passes through."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -8,15 +9,14 @@ from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
 from simulator.arrays import Floats
-from simulator.explanation import explain_link
+from simulator.explanation import Link, explain_link
 from simulator.scenario.schema import Scenario
 from simulator.simulation import Phase, Simulation
 from wallwave.plot import drawing, style
 from wallwave.plot.maps import on_floor
+from wallwave.plot.style import BLUE, ORANGE
 from wallwave.scenario_files import as_simulation
 
-_RAY_COLOUR = "#0072B2"
-_OBSTACLE_COLOUR = "#D55E00"
 _MOST_RAYS = 6
 _STACKED_M = 1.0
 _MOST_WALLS_NAMED = 12
@@ -49,31 +49,23 @@ def profile(
     open_air_dbm = budget.power_dbm - budget.distance_loss_db
     curves: dict[str, tuple[Floats, style.Look]] = {
         "distance alone": (open_air_dbm, {"color": "#888888", "linestyle": "--"}),
-        "with walls": (budget.rss_dbm - budget.shadowing_db, {"color": _OBSTACLE_COLOUR}),
+        "with walls": (budget.rss_dbm - budget.shadowing_db, {"color": ORANGE}),
     }
     if budget.shadowing_db.any():
-        curves["with shadowing"] = budget.rss_dbm, {"color": _RAY_COLOUR, "linewidth": 1}
-    lines = [ax.plot(walked_m, rss_dbm[:, 0], **look)[0] for rss_dbm, look in curves.values()]
+        curves["with shadowing"] = budget.rss_dbm, {"color": BLUE, "linewidth": 1}
+    lines = {name: ax.plot(walked_m, dbm[:, 0], **look)[0] for name, (dbm, look) in curves.items()}
     walls = [o for o in explain_link(world, 0, places_m[-1], floor) if o.kind != "floor"]
     for wall in walls:
         at_m = float(np.linalg.norm(wall.at_m[:2] - start_m))
         ax.axvline(at_m, color="#999999", linewidth=0.8, zorder=1)
         if len(walls) <= _MOST_WALLS_NAMED:
-            upright: style.Look = {
-                "rotation": 90,
-                "ha": "right",
-                "va": "top",
-                "fontsize": 7,
-                "color": "#555555",
-            }
             label = f"{wall.material}, {wall.loss_db:.3g} dB "
-            ax.text(
-                at_m, 1, label, transform=ax.get_xaxis_transform(), **upright, **style.verbatim()
-            )
+            text = ax.text(at_m, 1, label, transform=ax.get_xaxis_transform(), **style.verbatim())
+            text.set(rotation=90, ha="right", va="top", fontsize=7, color="#555555")
     style.chart(ax, "distance along the floor (m)", "mean RSS (dBm)")
     ax.grid(axis="x", visible=False)
     ax.margins(x=0)
-    style.legend(ax, lines, [*curves], loc="lower left")
+    style.legend(ax, lines, loc="lower left")
     style.title(ax, on_floor(f"From {chosen.name} to ({end_m[0]:.1f}, {end_m[1]:.1f})", sim, floor))
     return ax
 
@@ -101,12 +93,6 @@ def link_budget(
     drawing.draw_area(ax, floor_plan)
     drawing.draw_walls(ax, floor_plan, "#777777")
     shown = np.zeros(len(world.access_points), dtype=bool)
-    small: style.Look = {
-        "fontsize": 7,
-        "path_effects": drawing.HALO,
-        "textcoords": "offset points",
-        "zorder": 6,
-    }
     for link in sim.explain(spot_m, phase=phase):
         ap_m = world.ap_positions_m[number := drawing.ap_number(world, link.ap)]
         # Of APs above one another, only the strongest: their rays and labels would coincide.
@@ -114,26 +100,26 @@ def link_budget(
         if shown.sum() == _MOST_RAYS or (apart_m < _STACKED_M).any():
             continue
         shown[number] = True
-        dashes = "-" if world.ap_floor[number] == floor else ":"
-        ax.plot(*np.c_[ap_m[:2], spot_m[:2]], color=_RAY_COLOUR, linewidth=0.9, linestyle=dashes)
-        total = f"{link.rss_dbm:.0f} dBm"
-        ax.annotate(total, ap_m[:2], (0, -12), ha="center", color=_RAY_COLOUR, **small)
-        for obstacle in link.obstacles:
-            mark = "s" if obstacle.kind == "floor" else "o"
-            ax.plot(*obstacle.at_m[:2], mark, color=_OBSTACLE_COLOUR, markersize=3.5, zorder=4)
-            ax.annotate(
-                f"{obstacle.loss_db:.2g}", obstacle.at_m[:2], (3, 3), color="#A04000", **small
-            )
+        _draw_ray(ax, link, ap_m, spot_m, same_floor=world.ap_floor[number] == floor)
     drawing.draw_aps(ax, world, shown)
-    ax.plot(*spot_m[:2], "*", markersize=13, mfc="#F0E442", mec=style.INK, zorder=7)
+    drawing.mark_spot(ax, spot_m)
     points_m = [drawing.floor_corners_m(floor_plan), world.ap_positions_m[shown, :2], spot_m[:2]]
     drawing.map_axes(ax, np.vstack(points_m))
-    keys = (
-        {"wall (dB)": "o", "floor (dB)": "s"}
-        if len(sim.building.floors) > 1
-        else {"wall (dB)": "o"}
-    )
-    marks = [Line2D([], [], ls="", marker=m, color=_OBSTACLE_COLOUR, ms=4) for m in keys.values()]
-    style.legend(ax, marks, [*keys], loc="upper left", bbox_to_anchor=(1.0, 1.0))
+    keys = {"wall (dB)": Line2D([], [], ls="", marker="o", color=ORANGE, ms=4)}
+    if len(sim.building.floors) > 1:
+        keys["floor (dB)"] = Line2D([], [], ls="", marker="s", color=ORANGE, ms=4)
+    style.legend_beside(ax, keys)
     style.title(ax, on_floor(f"Links to ({spot_m[0]:.10g}, {spot_m[1]:.10g})", sim, floor))
     return ax
+
+
+def _draw_ray(ax: Axes, link: Link, ap_m: Floats, spot_m: Floats, *, same_floor: bool) -> None:
+    label = partial(
+        ax.annotate, textcoords="offset points", fontsize=7, path_effects=drawing.HALO, zorder=6
+    )
+    ax.plot(*np.c_[ap_m[:2], spot_m[:2]], color=BLUE, linewidth=0.9, ls="-" if same_floor else ":")
+    label(f"{link.rss_dbm:.0f} dBm", tuple(ap_m[:2]), (0, -12), ha="center", color=BLUE)
+    for obstacle in link.obstacles:
+        mark = "s" if obstacle.kind == "floor" else "o"
+        ax.plot(*obstacle.at_m[:2], mark, color=ORANGE, markersize=3.5, zorder=4)
+        label(f"{obstacle.loss_db:.2g}", obstacle.at_m[:2], (3, 3), color="#A04000")

@@ -1,7 +1,6 @@
 """Maps of a simulation: the plan, coverage, and each term of the link budget."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,11 +13,11 @@ from simulator.simulation import Phase, Simulation
 from wallwave.plot import drawing, style
 from wallwave.scenario_files import as_simulation
 
-_TERMS: dict[str, tuple[str, str, dict[str, Any]]] = {
-    "distance": ("distance_loss_db", "distance loss (dB)", {"cmap": "cividis_r"}),
-    "walls": ("wall_loss_db", "wall loss (dB)", {"cmap": "YlOrBr", "vmin": 0}),
-    "floors": ("floor_loss_db", "floor loss (dB)", {"cmap": "YlOrBr", "vmin": 0}),
-    "shadowing": ("shadowing_db", "shadowing (dB)", {"cmap": "RdBu_r"}),
+_TERMS = {
+    "distance": ("distance_loss_db", "distance loss (dB)", "cividis_r"),
+    "walls": ("wall_loss_db", "wall loss (dB)", "YlOrBr"),
+    "floors": ("floor_loss_db", "floor loss (dB)", "YlOrBr"),
+    "shadowing": ("shadowing_db", "shadowing (dB)", "RdBu_r"),
 }
 
 
@@ -32,17 +31,14 @@ def plan(
     drawing.draw_area(ax, floor_plan)
     entries = drawing.draw_materials(ax, floor_plan)
     points_m = sim.survey_points(floor)
-    dot: style.Look = {
-        "color": "#b0aa98",
-        "markersize": 2 if len(points_m) < 1500 else 0.8,
-        "zorder": 1,
-    }
-    (entries["survey point"],) = ax.plot(*points_m.T, ".", rasterized=len(points_m) > 1e4, **dot)
+    (dots,) = ax.plot(*points_m.T, ".", color="#b0aa98", zorder=1, rasterized=len(points_m) > 1e4)
+    dots.set_markersize(2 if len(points_m) < 1500 else 0.8)
+    entries["survey point"] = dots
     entries["access point"] = drawing.draw_aps(ax, world, world.ap_floor == floor)
     own_m = world.ap_positions_m[: sim.own_ap_count][world.ap_floor[: sim.own_ap_count] == floor]
     drawing.map_axes(ax, np.vstack([drawing.floor_corners_m(floor_plan), own_m[:, :2]]))
     drawing.name_rooms(ax, floor_plan, own_m[:, :2])
-    style.legend(ax, [*entries.values()], [*entries], loc="upper left", bbox_to_anchor=(1.0, 1.0))
+    style.legend_beside(ax, entries)
     style.title(ax, on_floor(sim.scenario.name, sim, floor))
     return ax
 
@@ -77,13 +73,11 @@ def term(
     if name not in _TERMS:
         raise InputError(f"there is no term '{name}'; {suggest(name, _TERMS)}")
     ax, sim = style.axes(ax), as_simulation(sim)
-    field, label, look = _TERMS[name]
+    field, label, colours = _TERMS[name]
     raster, values_db, ap_name = _mapped(sim, ap, floor, phase, field, ax)
     reach_db = max(np.abs(values_db).max(), 1.0)
-    limits: style.Look = (
-        {"vmin": -reach_db, "vmax": reach_db} if name == "shadowing" else {"vmax": reach_db}
-    )
-    raster.draw(ax, values_db, label, **look, **limits)
+    lowest_db = {"distance": values_db.min(), "shadowing": -reach_db}.get(name, 0)
+    raster.draw(ax, values_db, label, cmap=colours, vmin=lowest_db, vmax=reach_db)
     return _finished(ax, raster, on_floor(f"{name.capitalize()}, {ap_name}", sim, floor))
 
 

@@ -12,6 +12,7 @@ from simulator.errors import InputError, suggest
 from simulator.simulation import Simulation
 from wallwave.plot import drawing, style
 from wallwave.plot.maps import on_floor
+from wallwave.plot.style import INK
 
 if TYPE_CHECKING:
     from wallwave.experiments.placement.confirming import Record
@@ -52,13 +53,13 @@ def placement_curve(placement: "Placement", *, ax: Axes | None = None) -> Axes:
     for name, marker in _MARKERS.items():
         record = placement.records[name]
         at = record.count, record.error_m.mean
-        (entries[name],) = ax.plot(*at, marker, color=style.INK, mfc="none", ms=6)
+        (entries[name],) = ax.plot(*at, marker, color=INK, mfc="none", ms=6)
     if placement.target_error_m:
-        entries["target"] = ax.axhline(placement.target_error_m, color=style.INK, ls=":", lw=1)
+        entries["target"] = ax.axhline(placement.target_error_m, color=INK, ls=":", lw=1)
     style.chart(ax, "access points", f"mean error of {placement.method} (m)")
     ax.set_ylim(bottom=0)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    style.legend(ax, [*entries.values()], [*entries], loc="upper right")
+    style.legend(ax, entries, loc="upper right")
     style.title(ax, placement.scenario.name)
     return ax
 

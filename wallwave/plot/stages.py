@@ -6,8 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from simulator.scans import Scans
-from wallwave.plot import spots, style
-from wallwave.plot.results import fitted
+from wallwave.plot import drawing, readings, spots, style
+from wallwave.plot.result_parts import fitted
+from wallwave.plot.style import BLUE, GREY
 
 if TYPE_CHECKING:
     from wallwave.experiments.result import Result
@@ -21,7 +22,7 @@ def kept_aps(result: "Result", scans: Scans, method: str, *, ax: Axes | None = N
         nearest_rp = np.linalg.norm(model.rp_positions_ - scans.positions[0], axis=1).argmin()
         kept = kept[model.kept_aps_[model.rp_labels_[nearest_rp]]]
     count = len(scans.ap_names)
-    ax = spots.fingerprint(scans, np.setdiff1d(np.arange(count), kept), ax=ax)
+    ax = readings.fingerprint(scans, np.setdiff1d(np.arange(count), kept), ax=ax)
     style.title(ax, f"{len(kept)} of {count} APs are used at the star")
     return ax
 
@@ -32,8 +33,8 @@ def transformed(result: "Result", scans: Scans, method: str, *, ax: Axes | None 
     model = fitted(result, method, "ftm_form", "has no FTM stage")
     weights = np.zeros(len(scans.ap_names))
     weights[model.scale_.aps] = model.matched_features(scans.rss[:1])[0]
-    aps = spots.ap_axis(ax, scans, "weight in the cosine")
-    ax.bar(range(len(aps)), weights[aps] / (weights.max() or 1), 0.7, color=spots.BLUE)
+    aps = readings.ap_axis(ax, scans, "weight in the cosine")
+    ax.bar(range(len(aps)), weights[aps] / (weights.max() or 1), 0.7, color=BLUE)
     style.title(ax, "The same scan after FTM")
     return ax
 
@@ -47,7 +48,7 @@ def components(result: "Result", scans: Scans, method: str, *, ax: Axes | None =
     first, second = model.matched_features(survey.rss)[:, :2].T
     dots = ax.scatter(first, second, 14, survey.positions[:, 0])
     style.colour_bar(ax, dots, "x in the building (m)")
-    spots.mark_spot(ax, model.matched_features(scans.rss[:1])[0])
+    drawing.mark_spot(ax, model.matched_features(scans.rss[:1])[0])
     style.chart(ax, "first component", "second component")
     style.title(ax, f"The survey in 2 of {model.n_components_} components")
     return ax
@@ -61,8 +62,8 @@ def searched(result: "Result", scans: Scans, method: str, *, ax: Axes | None = N
     spots.spot_map(ax, sim, at_m, floor)
     chosen = model.candidates(scans.rss[:1])[0]
     here = result.judge.floor_of(model.rp_positions_) == floor
-    for shown, colour in ((chosen & here, spots.BLUE), (~chosen & here, spots.GREY)):
+    for shown, colour in ((chosen & here, BLUE), (~chosen & here, GREY)):
         ax.plot(*model.rp_positions_[shown, :2].T, ".", color=colour, markersize=4)
-    spots.mark_fix(ax, model.predict(scans.rss[:1])[0])
+    drawing.mark_fix(ax, model.predict(scans.rss[:1])[0])
     style.title(ax, f"{chosen.sum()} of {len(chosen)} points searched, and the fix (+)")
     return ax

@@ -3,7 +3,7 @@
 import io
 import itertools
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
@@ -18,14 +18,15 @@ Look = dict[str, Any]
 
 RSS_RANGE_DBM = (-95.0, -25.0)
 RSS_COLOURS = "viridis"
-INK = "#222222"
+INK, GREY = "#222222", "#b8bec4"
+BLUE, ORANGE, YELLOW = "#0072B2", "#D55E00", "#F0E442"
 
 # Okabe and Ito's palette, then the darker part of Tol's muted one.
 _METHOD_COLOURS = {
-    "wknn": "#0072B2",
+    "wknn": BLUE,
     "fcm-rdfl": "#E69F00",
     "kpca-apc-ml": "#009E73",
-    "auto": "#D55E00",
+    "auto": ORANGE,
     "knn": "#56B4E9",
 }
 _SPARE_COLOURS = ("#CC79A7", "#332288", "#999933", "#882255", "#44AA99", "#777777")
@@ -40,10 +41,10 @@ def method_styles(labels: Iterable[str]) -> dict[str, dict[str, Any]]:
     for label in labels:
         if label == "optimum":
             dashes, colour = "--", INK
+        elif label in _METHOD_COLOURS:
+            dashes, colour = "-", _METHOD_COLOURS[label]
         else:
-            dashes, colour = (
-                ("-", _METHOD_COLOURS[label]) if label in _METHOD_COLOURS else next(spare)
-            )
+            dashes, colour = next(spare)
         styles[label] = {"color": colour, "linestyle": dashes}
     return styles
 
@@ -70,11 +71,16 @@ def title(ax: Axes, text: str) -> None:
     ax.set_title(text, loc="left", fontsize=10, **verbatim())
 
 
-def legend(ax: Axes, handles: Sequence[Artist], labels: Sequence[str], **options: Any) -> None:
+def legend(ax: Axes, entries: Mapping[str, Artist], **options: Any) -> None:
     """A legend whose labels are shown as they are."""
-    drawn = ax.legend(handles, ["-"] * len(labels), frameon=False, fontsize=8.5, **options)
-    for text, label in zip(drawn.get_texts(), labels, strict=True):
+    marks = list(entries.values())
+    drawn = ax.legend(marks, ["-"] * len(marks), frameon=False, fontsize=8.5, **options)
+    for text, label in zip(drawn.get_texts(), entries, strict=True):
         text.set(text=label, **verbatim())
+
+
+def legend_beside(ax: Axes, entries: Mapping[str, Artist]) -> None:
+    legend(ax, entries, loc="upper left", bbox_to_anchor=(1, 1))
 
 
 def colour_bar(ax: Axes, image: ScalarMappable, label: str, **options: Any) -> None:

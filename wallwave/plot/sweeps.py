@@ -63,20 +63,16 @@ def heat_map(
     lowest, highest = np.fmin.reduce(everywhere), np.fmax.reduce(everywhere)
     image = ax.imshow(grid, "magma_r", vmin=lowest, vmax=highest, origin="lower", aspect="auto")
     for (row, column), mean in np.ndenumerate(grid) if grid.size <= _MOST_CELLS_NUMBERED else ():
-        text, ink = (
-            "failed" if np.isnan(mean) else f"{mean:.2f}",
-            "w" if mean > (lowest + highest) / 2 else "k",
-        )
+        text = "failed" if np.isnan(mean) else f"{mean:.2f}"
+        ink = "w" if mean > (lowest + highest) / 2 else "k"
         ax.text(column, row, text, ha="center", va="center", fontsize=8, color=ink)
     for axis, key, labels in zip((ax.xaxis, ax.yaxis), result.keys, ticks, strict=True):
         some = slice(None, None, -(-len(labels) // _MOST_TICKS))
         axis.set_ticks(range(len(labels))[some], labels[some], **style.verbatim())
         axis.set_label_text(_axis_label(key), **style.verbatim())
     ax.figure.colorbar(image, ax=ax, label=_metric_label(metric))
-    style.title(
-        ax,
-        method + (" (approx. in places)" if method == "optimum" and not all(result.exact) else ""),
-    )
+    rough = method == "optimum" and not all(result.exact)
+    style.title(ax, f"{method} (approx. in places)" if rough else method)
     return ax
 
 
@@ -92,31 +88,27 @@ def _draw(ax: Axes, result: "SweepResult", values: dict[str, Floats]) -> None:
     levels = [level for (level,) in result.levels]
     at = np.array(levels if result.numeric[0] else range(len(levels)), dtype=float)
     order, looks = np.argsort(at), style.method_styles(result.methods)
-    marks, labels = [], []
+    entries = {}
     for number, (method, by_cell) in enumerate(values.items()):
         mean, low, high = np.array([interval(cell) for cell in by_cell])[order].T
         x, look = at[order], looks[method]
         if result.numeric[0] and len(levels) > 1:
             ax.fill_between(x, low, high, color=look["color"], alpha=0.18, linewidth=0)
         else:  # Names have nothing between them to draw a line through.
-            x, look = (
-                x + (number - (len(values) - 1) / 2) * 0.5 / len(values),
-                look | {"linestyle": ""},
-            )
+            x = x + (number - (len(values) - 1) / 2) * 0.5 / len(values)
+            look = look | {"linestyle": ""}
             ax.vlines(x, low, high, color=look["color"])
-        marks += ax.plot(x, mean, marker="o", markersize=4, linewidth=1.6, **look)
-        labels.append(method)
-        rough = ~np.array(result.exact)[order] if method == "optimum" else np.zeros(1, dtype=bool)
-        if rough.any():
-            marks += ax.plot(x[rough], mean[rough], "o", markersize=4.5, mfc="w", mec=look["color"])
-            labels.append("approximate, not a bound")
+        (entries[method],) = ax.plot(x, mean, marker="o", markersize=4, linewidth=1.6, **look)
+        if method == "optimum" and (rough := ~np.array(result.exact)[order]).any():
+            (rings,) = ax.plot(x[rough], mean[rough], "o", ms=4.5, mfc="w", mec=look["color"])
+            entries["approximate, not a bound"] = rings
     if not result.numeric[0]:
         ax.set_xticks(at, [show_level(level) for level in levels], fontsize=8, **style.verbatim())
         ax.tick_params(axis="x", labelrotation=20 * (sum(len(show_level(v)) for v in levels) > 50))
     elif len(levels) <= _MOST_TICKS and np.diff(at[order]).min(initial=np.inf) > np.ptp(at) / 20:
         ax.set_xticks(at, [show_level(level) for level in levels])
-    beside: style.Look = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
-    style.legend(ax, marks, labels, **(beside if len(labels) > _MOST_LEGEND_ENTRIES_INSIDE else {}))
+    legend = style.legend_beside if len(entries) > _MOST_LEGEND_ENTRIES_INSIDE else style.legend
+    legend(ax, entries)
 
 
 def _axis_label(key: str) -> str:

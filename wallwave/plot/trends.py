@@ -7,7 +7,7 @@ from simulator.building.areas import grid_points
 from simulator.simulation import Simulation
 from wallwave.experiments.probing import shadowing_correlation
 from wallwave.plot import style
-from wallwave.plot.spots import BLUE, ORANGE
+from wallwave.plot.style import BLUE, ORANGE
 
 _PLACES = 600
 
@@ -23,12 +23,12 @@ def against_distance(sim: Simulation, ap: int = 0, *, ax: Axes | None = None) ->
     ax.plot(distance_m, rss_dbm, ".", color=BLUE, markersize=4, alpha=0.45, mew=0)
     slope_db, at_1m_dbm = np.polyfit(np.log2(distance_m), rss_dbm, 1)
     doublings = np.arange(np.ceil(np.log2(distance_m.max())) + 1)
-    line = ax.plot(2**doublings, at_1m_dbm + slope_db * doublings, color=ORANGE, linewidth=1.2)
+    (line,) = ax.plot(2**doublings, at_1m_dbm + slope_db * doublings, color=ORANGE, linewidth=1.2)
     ax.set_xscale("log")
     ax.set_xticks(2**doublings, [f"{2**n:.0f}" for n in doublings])
     ax.minorticks_off()
     style.chart(ax, "distance (m), log scale", "mean RSS (dBm)")
-    style.legend(ax, line, [f"{-slope_db:.1f} dB lost per doubling"], loc="lower left")
+    style.legend(ax, {f"{-slope_db:.1f} dB lost per doubling": line}, loc="lower left")
     style.title(ax, f"{sim.ap_names[ap]} against distance, all over the floor")
     return ax
 
@@ -44,7 +44,8 @@ def correlation(sim: Simulation, ap: int = 0, *, ax: Axes | None = None) -> Axes
     if sigma_db:
         apart_m, along_m = np.linspace(0, reach_m, 13), np.linspace(0, reach_m, 200)
         measured = [shadowing_correlation(sim, ap, d_m) for d_m in apart_m]
-        lines = ax.plot(apart_m, measured, "o", color=BLUE, markersize=4, clip_on=False, zorder=3)
-        lines += ax.plot(along_m, np.exp(-along_m / decorrelation_m), color=ORANGE)
-        style.legend(ax, lines, ["measured", f"exp(−d / {decorrelation_m:g} m)"], loc="upper right")
+        (dots,) = ax.plot(apart_m, measured, "o", color=BLUE, ms=4, clip_on=False, zorder=3)
+        (curve,) = ax.plot(along_m, np.exp(-along_m / decorrelation_m), color=ORANGE)
+        entries = {"measured": dots, f"exp(−d / {decorrelation_m:g} m)": curve}
+        style.legend(ax, entries, loc="upper right")
     return ax

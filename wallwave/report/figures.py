@@ -41,10 +41,8 @@ def map_figure(draws: Sequence[Draw], points_m: ArrayLike, side_in: float = 0.95
     whole_in = panel_in * (columns, rows)
     figure = Figure(tuple(whole_in))
     for number, draw in enumerate(draws):
-        corner_in = panel_in * (number % columns, rows - 1 - number // columns) + (
-            left_in,
-            below_in,
-        )
+        row, column = divmod(number, columns)
+        corner_in = panel_in * (column, rows - 1 - row) + (left_in, below_in)
         draw(ax=figure.add_axes((*(corner_in / whole_in), *(map_in / whole_in)), anchor="NW"))
     return figure
 

@@ -131,10 +131,8 @@ class Estimate:
         sd_db = math.sqrt((offsets_db @ offsets_db + _TYPICAL_OFFSET_SD_DB**2) / (measured + 1))
         by_offset = weight * np.sqrt(offsets_db2[links.ap, None])
         used_up = np.concatenate([weighted[..., :-1] @ factor, by_offset[..., None]], axis=2)
-        covariance = factor @ factor.T
-        return type(self)(
-            values, covariance, offsets_db, sd_db, offsets_db2, absorbed[:, :-1]
-        ), used_up
+        of_offsets = offsets_db, sd_db, offsets_db2, absorbed[:, :-1]
+        return type(self)(values, factor @ factor.T, *of_offsets), used_up
 
 
 def _bounded_solution(

@@ -51,11 +51,9 @@ class SweepResult(Resumable):
     @cached_property
     def exact(self) -> list[bool]:
         """For each cell, whether the optimum is a true bound there."""
-        return (
-            []
-            if OPTIMUM not in self.methods
-            else (self.values(OPTIMUM, "exact") == 1).all(axis=1).tolist()
-        )
+        if OPTIMUM not in self.methods:
+            return []
+        return (self.values(OPTIMUM, "exact") == 1).all(axis=1).tolist()
 
     @cached_property
     def verdicts(self) -> list[str]:
