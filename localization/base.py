@@ -138,6 +138,11 @@ def _column_names(table: object) -> list[object]:
 
 def _checked_scans(rss: ArrayLike) -> tuple[Floats, Mask]:
     """The scans as an array, and which of them hear an AP."""
+    if hasattr(rss, "rss"):
+        raise ValueError("a localizer takes arrays: give scans.rss, and to fit scans.positions")
+    if hasattr(rss, "astype") and type(rss) is not np.ndarray:
+        # What is masked, or missing from a DataFrame, was not heard.
+        rss = np.ma.filled(rss.astype(np.float64), np.nan)
     scans = np.asarray(rss, dtype=np.float64, order="C")
     if scans.ndim != 2 or not scans.shape[1]:
         raise ValueError(
@@ -150,7 +155,18 @@ def _checked_scans(rss: ArrayLike) -> tuple[Floats, Mask]:
                 f"rss holds {dbm:g}, which is no reading in dBm; "
                 "mark an AP that was not heard with NaN"
             )
+    if _is_filled_with_zeros(scans, strongest_dbm):
+        raise ValueError("rss holds many zeros; mark an AP that was not heard with NaN, not 0")
     return scans, ~np.isnan(strongest_dbm)
+
+
+def _is_filled_with_zeros(scans: Floats, strongest_dbm: Floats) -> bool:
+    """Real readings thin out towards 0 dBm. A filling piles up there, and leaves no NaN."""
+    if strongest_dbm.max(initial=-1) != 0 or np.isnan(scans).any():
+        return False
+    zeros, near = np.count_nonzero(scans == 0), np.count_nonzero((scans < 0) & (scans > -10))
+    coarsely_rounded = not (scans % 5).any()
+    return bool(zeros > 4 * (near + 1)) and not coarsely_rounded
 
 
 def _checked_positions(positions: ArrayLike, n_scans: int) -> Floats:

@@ -52,6 +52,8 @@ def _about_model(sim: Simulation) -> Iterator[Caution]:
     if world.frequency_ghz.min() < lowest_ghz or world.frequency_ghz.max() > highest_ghz:
         band = "-".join(dict.fromkeys(f"{ghz:g}" for ghz in model.valid_ghz))
         yield ("propagation", "model"), f"its constants are for {band} GHz; here it is extrapolated"
+    if sim.scenario.survey.only and not any(plan.rooms for plan in sim.building.floors):
+        yield ("survey", "only"), "has no effect: the building names no rooms, so all is corridor"
     x0, y0, x1, y1 = sim.building.bounds_m
     if np.hypot(x1 - x0, y1 - y0) > model.valid_m:
         yield ("propagation", "model"), f"holds up to {model.valid_m:g} m; the building is larger"

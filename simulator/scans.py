@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from simulator.arrays import Floats, Ints, Mask
+from simulator.errors import InputError
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,6 +35,18 @@ class Scans:
     notes: tuple[str, ...] = ()
     """What the reader took the file to mean, such as its not-heard marker."""
 
+    def __post_init__(self) -> None:
+        """Take lists, DataFrames and masked arrays too."""
+        for name in ("rss", "positions"):
+            object.__setattr__(self, name, _as_floats(getattr(self, name)))
+        object.__setattr__(self, "ap_names", tuple(self.ap_names))
+        count, aps = len(self.rss), len(self.ap_names)
+        if self.rss.shape != (count, aps) or self.positions.shape not in ((count, 2), (count, 3)):
+            raise InputError(
+                f"with {aps} AP names, rss must be (scans, {aps}) and positions (scans, 2 or 3), "
+                f"not {self.rss.shape} and {self.positions.shape}"
+            )
+
     def __len__(self) -> int:
         return len(self.rss)
 
@@ -49,6 +62,12 @@ class Scans:
         """The scans picked by a slice, a mask or row numbers."""
         index = rows if isinstance(rows, slice) else np.asarray(rows)
         return replace(self, **{name: column[index] for name, column in _columns(self).items()})
+
+
+def _as_floats(values: Any) -> Floats:
+    if hasattr(values, "to_numpy"):
+        values = values.astype(float).to_numpy()
+    return np.ma.filled(np.asanyarray(values, dtype=float), np.nan)
 
 
 def _columns(scans: Scans) -> dict[str, Any]:

@@ -240,13 +240,13 @@ class Simulation:
         with self.scenario.locating():
             world, height_m = self.world(phase), self.scenario.receiver.height_m
             mean_dbm, room = self.memo.recall(f"at {phase} spots", _look_up, world, spots, height_m)
-        scanner = self.scanner(phase)
+        scanner, names = self.scanner(phase), self.ap_names
         devices = [d.name or f"{phase} phone {n}" for n, d in enumerate(scanner.devices, 1)]
         positions_m, _ = self.places(spots.label_xy_m, spots.floor)
         labels = Scans(
             rss=np.empty((len(spots), 0)),
             positions=positions_m[:, : 3 if len(self.building.floors) > 1 else 2],
-            ap_names=self.ap_names,
+            ap_names=(),
             floor=spots.floor,
             room=room,
             device=np.array(devices, dtype=object)[scanner.device_at(spots)],
@@ -257,7 +257,7 @@ class Simulation:
             rows = slice(first, first + step)
             rss_dbm = _scan_in_blocks(scanner, mean_dbm[rows], spots.take(rows), scans)
             per_scan = labels.take(np.repeat(np.arange(len(spots))[rows], scans))
-            yield replace(per_scan, rss=rss_dbm)
+            yield replace(per_scan, rss=rss_dbm, ap_names=names)
 
 
 def _scan_in_blocks(scanner: Scanner, mean_dbm: Floats, spots: Spots, scans: int) -> Floats:

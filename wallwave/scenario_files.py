@@ -9,7 +9,7 @@ from simulator.errors import InputError, suggest
 from simulator.scenario import schema
 from simulator.scenario.source import Source
 from simulator.scenario.yaml_reading import MAX_BYTES, read_yaml
-from wallwave.arguments import FilePath
+from wallwave.arguments import FilePath, is_path
 from wallwave.output import new_file
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def find_scenario(source: FilePath) -> Path:
 
 def files_of(source: object) -> tuple[Path, ...]:
     """The file that a scenario argument names, if it names one."""
-    return (find_scenario(source),) if isinstance(source, str | os.PathLike) else ()
+    return (find_scenario(source),) if is_path(source) else ()
 
 
 def load_scenario(source: FilePath, overrides: Mapping[str, Any] | None = None) -> Scenario:
@@ -84,7 +84,10 @@ def parse_scenario(
     data = read_yaml(content, name)
     if not isinstance(data, dict):
         problem = "a scenario has the keys building and access_points"
-        raise InputError(f"{name}:1: {problem}; `wallwave new` starts one")
+        cure = "`wallwave new` starts one, and `wallwave import` makes one of a floor plan"
+        raise InputError(f"{name}:1: {problem}; {cure}")
+    if data.keys() >= {"predict", "answer"}:
+        raise InputError(f"{name}:1: this is a lesson; open it with `wallwave lab --lesson {name}`")
     # A section left empty, as when its keys are commented out, takes its defaults.
     sections = {key: value for key, value in data.items() if value is not None}
     return Scenario.from_data(

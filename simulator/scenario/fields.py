@@ -1,9 +1,18 @@
 """What every section of the schema is made of: a frozen base, bounded numbers, "one or many"."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Discriminator, Field, Tag
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    Tag,
+)
 
 from simulator.errors import InputError
 
@@ -57,6 +66,14 @@ def _printable(name: str) -> str:
     return name
 
 
+def _not_thousands(value: Any) -> Any:
+    if isinstance(value, str) and re.fullmatch(r"[1-9]\d{0,2}\.000", value):
+        raise ValueError(f"{value} could be {value[:-4]} or {value[:-4]}000; leave out the point")
+    return value
+
+
+UNGROUPED = BeforeValidator(_not_thousands)
+"""For counts, which much of the world would write as 1.000."""
 Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_printable)]
 Coordinate = Annotated[float, Field(ge=-1e8, le=1e8)]
 Point = tuple[Coordinate, Coordinate]

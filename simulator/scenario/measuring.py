@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field
 from simulator.scenario.fields import (
     MAX_POINTS,
     MAX_SCANS_PER_POINT,
+    UNGROUPED,
     Coordinate,
     GainDb,
     Height,
@@ -25,7 +26,7 @@ def _check_spot(spot: tuple[float, ...]) -> tuple[float, ...]:
 
 
 Spot = Annotated[tuple[Coordinate, ...], AfterValidator(_check_spot)]
-ScanCount = Annotated[int, Field(ge=1, le=MAX_SCANS_PER_POINT)]
+ScanCount = Annotated[int, Field(ge=1, le=MAX_SCANS_PER_POINT), UNGROUPED]
 
 
 class Device(Section):
@@ -115,7 +116,7 @@ class Survey(Section):
 class Test(Section):
     """The points that methods are scored on."""
 
-    points: OneOrList[Annotated[int, Field(ge=1, le=MAX_POINTS)], Spot] = 500
+    points: OneOrList[Annotated[int, Field(ge=1, le=MAX_POINTS), UNGROUPED], Spot] = 500
     """How many, uniformly at random; or a list of [x, y] or [x, y, floor]."""
     scans: ScanCount = 1
     """At each point; each scan is one fix."""

@@ -21,6 +21,12 @@ _EXPECTED = {
     "model": "keys with values",
     "dict": "keys with values",
 }
+_NUMBER_SLIPS = {
+    r"-?\d+,\d+": "; write decimals with a point, and thousands without a mark",
+    r".*%": "; write 20 % as 0.2",
+    r"[−–][\d.]+": "; that is a typographic dash, so type a plain -",
+    r"-?\.?\d[\d.]* *[a-zA-Z]+": "; leave out the unit",
+}
 _BOUNDS = {"ge": "at least", "gt": "more than", "le": "at most", "lt": "less than"}
 
 
@@ -59,7 +65,8 @@ def _describe(detail: ErrorDetails, path: KeyPath) -> str:
         choices = re.findall(r"'([^']*)'", context["expected"])
         return f"{_show(given)} is not known; {suggest(str(given), choices)}"
     if kind == "too_long":
-        cure = "; height_m and floor say how high it is" if path[-1:] == ("at",) else ""
+        cure = "; write decimals with a point"
+        cure += ", and give the height as height_m and floor" if path[-1:] == ("at",) else ""
         return (
             f"expected at most {context['max_length']} items, got {context['actual_length']}{cure}"
         )
@@ -71,15 +78,10 @@ def _describe(detail: ErrorDetails, path: KeyPath) -> str:
     family = kind.partition("_")[0]
     if family not in _EXPECTED or "_too_" in kind:
         return detail["msg"]
-    cure = ""
-    if family == "float" and re.fullmatch(r"-?\d+,\d+", str(given)):
-        cure = "; write decimals with a point"
-    elif family == "float" and str(given).endswith("%"):
-        cure = "; write 20 % as 0.2"
-    elif path == ("access_points",):
-        cure = "; list them, or give {count: 4}"
-    elif family == "float" and re.match(r"-?[\d.]+ *[a-zA-Z]+$", str(given)):
-        cure = "; leave out the unit"
+    cure = "; list them, or give {count: 4}" if path == ("access_points",) else ""
+    if family in ("float", "int"):
+        cures = (text for slip, text in _NUMBER_SLIPS.items() if re.fullmatch(slip, str(given)))
+        cure = next(cures, "")
     return f"expected {_EXPECTED[family]}, got {_show(given)}{cure}"
 
 
@@ -101,7 +103,7 @@ def _show(value: Any) -> str:
 def _cure_for_key(path: KeyPath, root: type[BaseModel]) -> str:
     key = str(path[-1])
     if key.isdigit():
-        return "write decimals with a point, since a comma starts a new key"
+        return "a comma starts a new key; write decimals with a point, and thousands without a mark"
     if key in ("x", "y", "position"):
         return "write a place as at: [x, y]"
     if ":" in key:

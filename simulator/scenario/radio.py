@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from simulator.scenario.fields import (
     MAX_APS,
+    UNGROUPED,
     Coordinate,
     FloorNumber,
     GainDb,
@@ -83,7 +84,7 @@ class AccessPoint(Radio):
 class Layout(Radio):
     """Access points by count, in place of a list."""
 
-    count: Annotated[int, Field(ge=1, le=MAX_APS)]
+    count: Annotated[int, Field(ge=1, le=MAX_APS), UNGROUPED]
     """In the whole building, shared out evenly between the floors."""
     layout: Literal["grid", "random", "corridor", "perimeter"] = "grid"
     """How they are spread over each floor."""
@@ -92,7 +93,7 @@ class Layout(Radio):
 class Neighbours(Radio):
     """Other people's access points, at random places around the building."""
 
-    count: Annotated[int, Field(ge=0, le=MAX_APS)] = 0
+    count: Annotated[int, Field(ge=0, le=MAX_APS), UNGROUPED] = 0
     """They are named `N1`, `N2` and so on."""
     distance_m: Annotated[float, Field(ge=1, le=1000)] = 20.0
     """They stand between half of this and this far outside the building."""

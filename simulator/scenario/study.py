@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
-from simulator.scenario.fields import Name, OneOrList, Section
+from simulator.scenario.fields import UNGROUPED, Name, OneOrList, Section
 
 _WORDS = {"true": True, "false": False, "null": None}
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
@@ -52,5 +52,5 @@ class Sweep(Section):
 
     vary: Annotated[dict[str, Levels], Field(min_length=1, max_length=2)]
     """One or two keys, each with a list of levels or a range such as `0..8 step 2`."""
-    trials: Annotated[int, Field(ge=2, le=100_000)] | None = None
+    trials: Annotated[int, Field(ge=2, le=100_000), UNGROUPED] | None = None
     """Independent repeats; by default 20."""

@@ -18,6 +18,7 @@ MAX_VALUES = 5_000_000
 """Counted with aliases expanded, which stops an alias bomb."""
 MAX_DEPTH = 30
 
+_NO_BREAK_SPACE = "has a no-break space, as copied from a web page; type a plain one"
 _NULLS = ("", "~", "null", "Null", "NULL")
 
 
@@ -97,6 +98,8 @@ class _TreeBuilder:
             key = self._value(event, depth)
             if not isinstance(key, str):
                 raise self._error(event, "a key must be a word; check the brackets and colons")
+            if key.startswith("\N{NO-BREAK SPACE}"):
+                raise self._error(event, _NO_BREAK_SPACE)
             if key in entries:
                 first = entries.lines[key]
                 raise self._error(event, f"{key}: repeated key; merge it with that on line {first}")
@@ -128,8 +131,9 @@ def read_yaml(content: bytes | str, name: str) -> Any:
         return _TreeBuilder(yaml.parse(content, yaml.CSafeLoader), name).document()
     except yaml.MarkedYAMLError as error:
         raise InputError(f"{name}:{_syntax_problem(error, content)}") from None
-    except (yaml.YAMLError, UnicodeError):
-        raise InputError(f"{name}: not UTF-8 text; save it with the encoding UTF-8") from None
+    except (yaml.YAMLError, UnicodeError) as error:
+        line = len(content[: getattr(error, "position", 0) + 1].splitlines())
+        raise InputError(f"{name}:{line}: not UTF-8 text; save the file as UTF-8") from None
 
 
 def _syntax_problem(error: Any, content: bytes | str) -> str:
@@ -139,7 +143,7 @@ def _syntax_problem(error: Any, content: bytes | str) -> str:
         return f"{line + 1}: indented with a tab; YAML needs spaces"
     for near in range(max(line - 1, 0), min(line + 1, len(lines))):
         if "\N{NO-BREAK SPACE}".encode() in lines[near]:
-            return f"{near + 1}: has a no-break space, as copied from a web page; type a plain one"
+            return f"{near + 1}: {_NO_BREAK_SPACE}"
         if lines[near].startswith(b"```"):
             return f"{near + 1}: remove the ``` lines, which belong to Markdown"
     cure = "check the indentation and brackets, and quote text that holds : or #"

@@ -168,8 +168,8 @@ def test_a_clock_that_ticks_within_a_scan_does_not_cut_it_up(read):
         return "x,y,bssid,rssi,timestamp\n" + "\n".join(rows)
 
     assert read(log(4)).rss.tolist() == [[-50.0 - ap for ap in range(9)]] * 4
-    with pytest.raises(ww.InputError, match="--scan"):
-        read(log(4).replace("0,0,AP4,-54,6\n", ""))
+    missed = read(log(4).replace("0,0,AP4,-54,6\n", "")).rss
+    assert missed.shape == (4, 9) and np.argwhere(np.isnan(missed)).tolist() == [[1, 4]]
 
 
 def test_minus_one_is_a_marker_and_unsigned_readings_are_refused(read):
@@ -181,3 +181,51 @@ def test_minus_one_is_a_marker_and_unsigned_readings_are_refused(read):
 def test_other_names_for_floors_and_aps(read):
     scans = read("x,y,Floor Level,AP1_mean,AP1_std\n0,0,0,-45,2.1\n0,0,1,-55,1.5\n")
     assert (scans.floor.tolist(), scans.ap_names) == ([0, 1], ("AP1_mean",))
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "option"),
+    [
+        ("altitude", 520 + 4 * np.sin(np.arange(40)), "z"),
+        ("height", [170, 182] * 20, "z"),
+        ("level", range(100, 60, -1), "floor"),
+    ],
+)
+def test_a_column_that_only_sounds_like_a_height_is_refused(name, values, option):
+    frame = pd.DataFrame({"x": range(40), "y": 1, name: values, "AP1": -50})
+    with pytest.raises(ww.InputError, match=f"--ignore '{name}', or use it with --{option}"):
+        ww.read_scans(frame)
+    assert ww.read_scans(frame, ignore=name).positions.shape == (40, 2)
+    assert ww.read_scans(frame, **{option: name}).positions.shape == (40, 3)
+
+
+def test_millimetres_with_points_for_thousands_are_refused(read):
+    with pytest.raises(ww.InputError, match="thousands of mm"):
+        read("x (mm);y (mm);AP1\n7.343;19.645;-50\n950;1.200;-60\n")
+    assert_allclose(read("x (mm);y (mm);AP1\n7343.5;19645;-50\n").positions, [[7.3435, 19.645]])
+
+
+def test_among_addresses_other_negative_numbers_are_no_ap(read):
+    macs = [f"a4:2b:b0:11:22:0{n}" for n in range(3)]
+    scans = read(f"x,y,{','.join(macs)},tower\n1,2,-50,-60,-70,-101\n")
+    assert scans.ap_names == tuple(macs) and "'tower'" in scans.notes[-1]
+
+
+@pytest.mark.parametrize("stamp", [lambda ms: ms, lambda ms: pd.Timestamp(ms, unit="ms")])
+def test_bursts_of_readings_are_scans(read, stamp):
+    heard = [{"a": -50, "b": -60, "c": -70}, {"c": -71, "a": -51}, {"b": -62, "c": -72}]
+    rows = [
+        f"{stamp(3000 * scan + 7 * turn + 1)},1,2,{ap},{dbm}"
+        for scan, readings in enumerate(heard)
+        for turn, (ap, dbm) in enumerate(readings.items())
+    ]
+    scans = read("\n".join(["timestamp,x,y,bssid,rssi", *rows]))
+    assert_array_equal(scans.rss, pd.DataFrame(heard))
+
+
+def test_a_dataframe_reads_as_its_file_does(read):
+    frame = pd.DataFrame({"x": [1, 2], "y": [3.5, 4], "room": ["Lab", 7], "AP1": [-50, None]})
+    frame["AP2"] = pd.array([pd.NA, -70], dtype="Int64")
+    direct, saved = ww.read_scans(frame), read(frame.to_csv(index=False))
+    for field in ("rss", "positions", "room", "ap_names"):
+        assert_array_equal(getattr(direct, field), getattr(saved, field))

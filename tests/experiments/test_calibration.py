@@ -7,7 +7,8 @@ import pytest
 from scipy import integrate, stats
 
 import wallwave as ww
-from benchmarks.calibration import PLANTED, PLANTED_LOSSES_DB, planted_fits, ray_traced_office
+from benchmarks._plans import raytraced_office
+from benchmarks.calibration import PLANTED, PLANTED_LOSSES_DB, planted_fits
 from tests.support import NO_SHADOWING, wall
 from wallwave.experiments.calibration import links
 from wallwave.experiments.calibration.detection import Detection
@@ -263,7 +264,7 @@ def test_a_level_near_the_sensitivity_is_not_lifted_by_its_missing_readings():
 
 
 def test_one_percent_of_the_ray_traced_office_predicts_the_rest(shared):
-    scenario, cells = ray_traced_office()
+    scenario, cells = raytraced_office()
     used, rest = np.split(np.random.default_rng(0).permutation(len(cells)), [len(cells) // 100])
     wrong = scenario.with_overrides({"propagation.exponent": 3, "access_points.*.power_dbm": 10})
     fitted = ww.calibrate(wrong, cells.take(used), condition=False, validate=False).scenario

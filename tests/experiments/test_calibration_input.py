@@ -142,3 +142,22 @@ def test_an_input_is_never_overwritten(command, out):
     with pytest.raises(ww.InputError, match="is an input"):
         calibrate("flat.yaml", "scans.csv").save(out, force=True)
     assert ww.load_scenario("flat.yaml").propagation == FLAT.propagation
+
+
+@pytest.mark.parametrize(
+    ("scale", "shift_m", "words"),
+    [((1, -1), (0, 0), "y counted from the other side"), ((1, 1), (6, 0), "about (-6, 0) m")],
+)
+def test_scans_in_another_frame_are_pointed_out(scale, shift_m, words):
+    smooth = {"propagation.shadowing.sigma_db": 1, "survey": {"spacing_m": 5, "scans": 1}}
+    scans = ww.Simulation(FLAT.with_overrides(smooth)).survey()
+    assert not says(calibrate(FLAT, scans), "fit the plan better")
+    assert says(calibrate(FLAT, replace(scans, positions=scans.positions * scale + shift_m)), words)
+
+
+def test_an_unsurveyed_basement_does_not_shift_the_floors():
+    upstairs = TOWER.with_overrides({"access_points.*.floor": 2})
+    scans = ww.Simulation(upstairs).survey()
+    scans = replace(scans, floor=scans.floor - 1).take(scans.floor > 0)
+    with pytest.raises(ww.InputError, match="--first-floor -1"):
+        calibrate(upstairs, scans)

@@ -135,3 +135,8 @@ def test_a_generated_building_is_fixed_and_a_seed_repeats():
 def test_bad_requests_name_their_cure(flat, arguments, message):
     with pytest.raises(ww.InputError, match=message):
         ww.place(flat, **QUICK | arguments)
+
+
+def test_corridors_need_rooms():
+    with pytest.raises(ww.InputError, match="names no rooms"):
+        ww.place("walls", allow="corridors")

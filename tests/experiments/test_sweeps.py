@@ -124,6 +124,7 @@ def test_the_scenarios_own_sweep_block():
     assert (result.trials, len(result.levels), result.methods) == (3, 6, ["wknn", "optimum"])
 
 
+@pytest.mark.filterwarnings("ignore:.*found and reused")
 def test_an_interrupted_sweep_resumes_and_a_changed_one_does_not(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
@@ -168,6 +169,7 @@ def test_stress_ranks_the_methods_and_finds_where_error_doubles(tmp_path):
     assert list(ranking.index) == ["wknn", "Counting"] and result.verdict == "wknn"
     assert 0 < ranking.loc["wknn", "device offset"] < 15
     assert np.isnan(ranking.loc["Counting", "device offset"])
+    assert result.sweeps["dead APs"].levels == ((0,), (25,), (50,))  # Of its four APs.
     assert [len(names) for names in result.groups.values()] == [5, 2, 3]
     page = (result.folder / "report.html").read_text("utf-8")
     assert "not reached" in page and "the survey learns them" in page
@@ -194,3 +196,21 @@ def test_a_sweeps_recorded_scenario_runs_it_again():
     first = ww.sweep("two-rooms", NOISE | {"knn.k": [1, 2]}, ["knn(metric=manhattan)"], **QUICK)
     again = ww.sweep(ww.parse_scenario(first.scenario.to_yaml()), workers=1, optimum=False)
     assert again.summary["mean_m"].tolist() == first.summary["mean_m"].tolist()
+
+
+def test_force_starts_anew_and_a_resume_says_so(tmp_path):
+    def fits(**more):
+        Counting.fits = 0
+        ww.sweep("two-rooms", NOISE, [Counting()], out=tmp_path / "out", **QUICK | more)
+        return Counting.fits
+
+    assert fits() == 4
+    with pytest.warns(UserWarning, match="2 finished trial"):
+        assert fits(trials=3) == 2
+    assert fits(trials=3, force=True) == 6
+
+
+def test_a_varied_parameter_leaves_the_label():
+    assert ww.sweep("two-rooms", {"wknn.k": [1, 2]}, ["wknn(k=3)"], **QUICK).methods == ["wknn"]
+    with pytest.raises(ww.InputError, match="differ only in a parameter that is varied"):
+        ww.sweep("two-rooms", {"wknn.k": [1, 2]}, ["wknn(k=3)", "wknn(k=7)"], **QUICK)

@@ -102,3 +102,15 @@ def test_an_edited_method_reuses_nothing(methods, tmp_path):
     (tmp_path / "own.py").write_text(OWN_METHOD.format(shift=1))
     with pytest.raises(ww.InputError, match="--force"):
         ww.sweep("two-rooms", VARY, methods[-1:], **settings)
+
+
+def test_an_edit_to_what_a_method_imports_late_reuses_nothing(tmp_path):
+    late = OWN_METHOD.format(shift="SHIFT").replace("time.sleep(0.05)", "from tuning import SHIFT")
+    (tmp_path / "late.py").write_text(late)
+    (tmp_path / "tuning.py").write_text("SHIFT = 0")
+    methods = [f"{tmp_path / 'late.py'}:Slow"]
+    settings = {"trials": 2, "workers": 2, "optimum": False, "out": tmp_path / "out"}
+    ww.sweep("two-rooms", VARY, methods, **settings)
+    (tmp_path / "tuning.py").write_text("SHIFT = 1")
+    with pytest.raises(ww.InputError, match="--force"):
+        ww.sweep("two-rooms", VARY, methods, **settings)

@@ -217,3 +217,35 @@ def test_an_unknown_material_is_never_taken_for_drywall(plans):
 def test_aps_in_another_frame_are_refused(plans):
     with pytest.raises(ww.InputError, match="--shift"):
         ww.import_plan(plans.csv(BOX), aps=plans.text("aps.csv", "x,y\n0,0\n2500,4000\n9000,4000"))
+
+
+def test_hidden_layers_and_slabs_are_no_walls(plans):
+    def draw(space, document):
+        room()(space, document)
+        document.layers.add("A-WALL-OLD").freeze()
+        for x, layer in enumerate(["A-WALL-OLD", "S-SLAB-CONC"], start=4):
+            space.add_line((x, 0), (x, 8), dxfattribs={"layer": layer})
+
+    path = plans.dxf(draw)
+    assert plans.crossed(ww.import_plan(path, layers={"A-WALL*": 3}), (1, 4), (11, 4)) == []
+    named = ww.import_plan(path, layers={"A-WALL-OLD": "brick"})
+    assert plans.crossed(named, (1, 4), (11, 4)) == ["brick"]
+
+
+@pytest.mark.parametrize(("z_mm", "floors"), [(3500, 2), (900, 1), (250_000, 1)])
+def test_layers_a_storey_apart_are_floors(plans, z_mm, floors):
+    def draw(space, document):
+        room(1000, "L1-WALL")(space, document)
+        room(1000, "L2-WALL")(document.blocks.new("upper"), document)
+        space.add_blockref("upper", (0, 0, z_mm))
+
+    assert ww.import_plan(plans.dxf(draw, units=4)).to_dict()["floors"] == floors
+
+
+def test_floors_from_different_origins_are_refused(plans):
+    files = [
+        plans.geojson([(affinity.translate(SOLID_WALLS, x_m), WALL)], f"{x_m}.geojson")
+        for x_m in (0, 500)
+    ]
+    with pytest.raises(ww.InputError, match="floor 1 lies 488 m beside floor 0"):
+        ww.import_plan(files)

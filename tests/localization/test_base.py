@@ -48,3 +48,14 @@ def test_no_scans_give_no_fixes():
 def test_fit_checks_parameters_that_were_set_later():
     with pytest.raises(ValueError, match="k cannot be -1"):
         localizer("knn").set_params(k=-1).fit(RSS, POSITIONS)
+
+
+def test_other_ways_to_say_not_heard():
+    rss = np.array([[-40, np.nan], [np.nan, -50], [-61, -62]] * 3)
+    positions = np.arange(18.0).reshape(9, 2)
+    model = localizer("wknn").fit(rss, positions)
+    masked = np.ma.array(np.nan_to_num(rss), mask=np.isnan(rss))
+    for given in (masked, pd.DataFrame(rss).astype("Int64")):
+        np.testing.assert_array_equal(model.predict(given), model.predict(rss))
+    with pytest.raises(ValueError, match="NaN, not 0"):
+        model.predict(np.nan_to_num(rss))

@@ -31,6 +31,8 @@ def refusal(text, overrides=None):
 @pytest.mark.parametrize(
     ("old", "new", "line", "words"),
     [
+        ("points: 500", "points: 1.000", 26, "could be 1 or 1000"),
+        ("-95", "−95", 24, "type a plain -"),
         ("noise_db", "nosie_db", 24, "receiver.nosie_db: unknown key; did you mean 'noise_db'?"),
         ("noise_db", "noise", 24, "did you mean 'noise_db'?"),
         ("access_points:", "acess_points:", 15, "did you mean 'access_points'?"),
@@ -156,7 +158,7 @@ def test_names_stay_text(name):
 
 
 def test_another_encoding_is_named():
-    assert "save it with the encoding UTF-8" in refusal(
+    assert "my.yaml:8: not UTF-8 text" in refusal(
         DESIGN_EXAMPLE.replace("Lab", "Café").encode("cp1252")
     )
 

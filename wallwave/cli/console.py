@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, Any
 
@@ -96,6 +96,16 @@ def progress(label: str) -> Iterator[Progress]:
     with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+@contextmanager
+def status() -> Iterator[Callable[[str], None]]:
+    """For work of unknown length. On a terminal, the latest line stands beside a spinner."""
+    from rich.console import Console
+    from rich.text import Text
+
+    with Console(stderr=True).status("Starting") as spinner:
+        yield lambda doing: spinner.update(Text(doing))
 
 
 @contextmanager

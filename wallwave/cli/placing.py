@@ -45,7 +45,7 @@ def place(
     from wallwave.experiments.placement import placing
     from wallwave.report.placement_tables import layout_table, position_table
 
-    with console.progress("Searching") as advance, console.chatter_to_stderr():
+    with console.status() as show, console.chatter_to_stderr():
         placement = placing.place(
             opened,
             count,
@@ -58,7 +58,7 @@ def place(
             method=method,
             trials=trials,
             effort=effort,
-            progress=advance,
+            status=show,
         )
     tables = position_table(placement), layout_table(placement)
     output.show(f"{opened.name}: {placement.description}", *tables)

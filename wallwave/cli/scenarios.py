@@ -21,6 +21,7 @@ def new(
         str, typer.Option("--from", metavar="SCENARIO", help="Start from another scenario.")
     ] = "two-rooms",
     force: outputs.Force = False,
+    as_json: outputs.Json = False,
 ) -> None:
     """Start a commented scenario file."""
     from wallwave.output import new_file
@@ -30,6 +31,8 @@ def new(
     content = find_scenario(like).read_bytes()
     with new_file(file, force=force) as draft:
         draft.write_bytes(content)
+    if as_json:
+        console.show_json({"scenario": str(file)})
     console.say(f"Wrote {file}. Edit it, then: wallwave check {file}")
 
 

@@ -76,7 +76,8 @@ def _carry_out(
         with console.chatter_to_stderr(), console.progress("Trials") as advance:
             result = study(progress=advance, **where)
     except KeyboardInterrupt:
-        console.say("Stopped. Finished trials are kept; the same command goes on from them.")
+        again = "the same command without --force" if output.force else "the same command"
+        console.say(f"Stopped. Finished trials are kept; {again} goes on from them.")
         raise typer.Exit(130) from None
     output.show(table_of(result), notes=result.remarks)
     output.finish(result.to_dict(), folder=result.folder)

@@ -21,6 +21,7 @@ _LABEL_WORD = re.compile(
     r"|(mag|magnetic|magnetometer|acc|accel|accelerometer|gyro|gyroscope|gravity|pos|[mag])?[xyz]"
     r"|mag|magnetic|lon|lng|longitude|lat|latitude|altitude|height|temp|temperature|battery"
     r"|noise|snr|tx|txpower|offset|mean|avg|average|median|min|max|sum|total|strongest|weakest"
+    r"|b[xyz]|lte|gsm|rsrp|rsrq|sinr"
 )
 _READINGS_DBM = (-130, -10)
 
@@ -44,6 +45,10 @@ def find_ap_columns(table: Table, candidates: Iterable[int]) -> list[int]:
                 found.append(column)
             elif _never_heard(table, column, values):
                 silent.append(column)
+    # Where nearly all APs go by their addresses, other negative numbers are something else.
+    addressed = {column for column in found if re.search(_MAC, table.names[column].casefold())}
+    if len(addressed) > 2 * (len(found) - len(addressed)):
+        found = [c for c in found if c in addressed or _AP_NAME.fullmatch(table.names[c])]
     # A column without a reading is an AP only if it stands among the APs.
     return sorted(found + [column for column in silent if found and found[0] < column < found[-1]])
 

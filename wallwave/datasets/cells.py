@@ -47,6 +47,12 @@ def has_decimal_commas(cells: Iterable[str], *, likely: bool = False) -> bool:
     )
 
 
+def may_have_thousands(cells: Iterable[str]) -> bool:
+    """Whether some cells have a point, and all of those could be read either way, as 1.234 can."""
+    pointed = [cell.strip() for cell in cells if "." in cell]
+    return bool(pointed) and all(map(_EITHER_WAY.fullmatch, pointed))
+
+
 def parse_number(cell: str, *, decimal_comma: bool) -> float:
     """The number in a cell; NaN if there is none. A ValueError says why it cannot be read."""
     text = spelling_key(cell).translate(_DASHES)

@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from localization.levels import LEVEL_GAP_M
 from simulator.arrays import Floats, Ints
 from simulator.errors import InputError
-from wallwave.datasets import layouts, positions
+from wallwave.datasets import heights, layouts, positions
 from wallwave.datasets.access_points import ap_key, find_ap_columns
 from wallwave.datasets.cells import name_key, shown, spelling_key
 from wallwave.datasets.layouts import Layout, list_names
@@ -40,7 +39,7 @@ def interpret(table: Table, layout: Layout, options: Options) -> MeasuredScans:
     _check_aps(table, layout, aps)
 
     notes = [*table.notes, _describe_roles(table, layout, roles)]
-    labels = _read_labels(table, layout, roles)
+    labels = _read_labels(table, layout, roles, options)
     where = _read_positions(table, layout, roles, options, labels.get("floor"), notes)
     rss, guessed = _read_rss(table, layout, list(aps), options, notes)
     scans = MeasuredScans(rss, ap_names=tuple(aps.values()), guessed_markers=guessed, **where)
@@ -96,7 +95,9 @@ def _describe_roles(table: Table, layout: Layout, roles: dict[str, int]) -> str:
     return f"Layout: {shape if layout is layouts.USERS else layout.name}, with {taken}."
 
 
-def _read_labels(table: Table, layout: Layout, roles: dict[str, int]) -> dict[str, Any]:
+def _read_labels(
+    table: Table, layout: Layout, roles: dict[str, int], options: Options
+) -> dict[str, Any]:
     spellings: dict[str, str] = {}
 
     def tidy(label: str) -> str:
@@ -106,7 +107,9 @@ def _read_labels(table: Table, layout: Layout, roles: dict[str, int]) -> dict[st
 
     labels: dict[str, Any] = {}
     if "floor" in roles:
-        labels["floor"] = positions.read_floors(table, roles["floor"])
+        labels["floor"] = heights.read_floors(table, roles["floor"])
+        if not options.floor:
+            heights.check_guessed_floors(table, roles["floor"], labels["floor"])
     for role in ("building", "room", "device"):
         if role in roles:
             spellings.clear()
@@ -131,8 +134,10 @@ def _read_positions(
     stated_z_m = z_m = None
     if "z" in roles and (options.z or options.floor_height_m is None or floor is None):
         stated_z_m = z_m = positions.read_heights_m(table, roles["z"], plane.unit)
+        if layout is layouts.USERS and not options.z:
+            heights.check_guessed_heights(table, roles["z"], z_m)
         if layout is not layouts.OWN and floor is not None:
-            _check_heights_rise(table, roles["z"], z_m, floor)
+            heights.check_heights_rise(table, roles["z"], z_m, floor)
     elif floor is not None and (layout is not layouts.OWN or options.floor_height_m):
         z_m = floor.astype(np.float64) * floor_height_m
         if np.ptp(floor):
@@ -147,13 +152,6 @@ def _read_positions(
         "degrees": plane.degrees,
         "origin_deg": plane.origin_deg,
     }
-
-
-def _check_heights_rise(table: Table, column: int, z_m: Floats, floor: Ints) -> None:
-    levels_m = [np.median(z_m[floor == number]) for number in np.unique(floor)]
-    if len(levels_m) > 1 and np.ptp(levels_m) < LEVEL_GAP_M:
-        problem = "it is the same on every floor; take heights from floors with --floor-height-m"
-        raise table.error(problem, column=column)
 
 
 def _read_rss(

@@ -40,7 +40,8 @@ def blank_markers(
         impossible += [value for value in suspects if value < -1 and value in USUAL_MARKERS]
     if len(heard := np.setdiff1d(values, markers)) > 3 and heard.min() > 10:
         row, ap = np.argwhere(rss == heard[0])[0]
-        raise error_at("every reading is positive, but dBm are negative; add the minus", row, ap)
+        cure = "add the minus or, if they are percentages, convert them"
+        raise error_at(f"every reading is positive, but dBm are negative; {cure}", row, ap)
     if wrong := [value for value in impossible if value not in markers]:
         row, ap = np.argwhere(np.isin(rss, wrong))[0]
         problem = (

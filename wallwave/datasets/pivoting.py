@@ -1,5 +1,6 @@
 """From one row per reading to one row per scan."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -73,23 +74,28 @@ def _number_scans(
     def splits_every_scan(scans: Ints) -> bool:
         return aps.max() > 0 and len(scans) < 1.2 * (scans.max() + 1)
 
+    def are_pieces(scans: Ints) -> bool:
+        return splits_every_scan(scans) or _are_fragments(scans, aps, places)
+
     if "scan" in roles:
-        labels = table.text(roles["scan"])
+        labels, name = table.text(roles["scan"]), table.names[roles["scan"]]
         table.refuse_any(labels == "", "it is empty; fill it in on every row", roles["scan"])
         scans = _groups(places, labels)
         # Some apps stamp each reading, not each scan, with a time of its own.
-        name = table.names[roles["scan"]]
         is_time = "time" in name.casefold() or "date" in name.casefold()
-        split = splits_every_scan(scans) or (is_time and _are_fragments(scans, aps, places))
+        split = are_pieces(scans) if is_time else splits_every_scan(scans)
         if not split or splits_every_scan(places):
             return scans, f"position and {shown(name)}"
+        bursts = _bursts(_times(table, roles["scan"]), aps, places) if is_time else None
+        if bursts is not None and not are_pieces(bursts):
+            return bursts, f"position and the pauses in {shown(name)}"
     # Without labels, the n-th readings at a place belong together only if none is missing.
     series = pd.Series(places).groupby([places, aps])
     repeats = series.transform("size")
     table.refuse_any(
         (repeats != repeats.groupby(places).transform("max")).to_numpy(),
         "this position was scanned several times, and nothing says which scan the reading "
-        "belongs to; name a column that numbers the scans with --scan",
+        "belongs to; add a column that numbers the scans, and name it with --scan",
     )
     return _groups(places, series.cumcount().to_numpy()), "position and order"
 
@@ -102,3 +108,28 @@ def _are_fragments(scans: Ints, aps: NDArray[np.intp], places: Ints) -> bool:
     shares_with_next = np.zeros(len(place_of_scan), dtype=bool)
     shares_with_next[scans[np.isin(heard + aps.max() + 2, heard)]] = True
     return bool((follows & ~shares_with_next[:-1]).sum() > follows.sum() / 4)
+
+
+def _times(table: Table, column: int) -> Floats:
+    """In any one unit; NaN where a cell is neither a number nor a date."""
+    times = table.numbers(column, lenient=True)
+    if not np.isnan(times).any():
+        return times
+    with warnings.catch_warnings(action="ignore"):  # pandas says when it has to guess the format.
+        dates = pd.to_datetime(table.text(column), errors="coerce", utc=True)
+    return (dates - dates.min()).total_seconds().to_numpy()
+
+
+def _bursts(times: Floats, aps: NDArray[np.intp], places: Ints) -> Ints | None:
+    """Scans as bursts of readings, each over in half the time that any AP takes to recur.
+
+    None where the readings do not come in such bursts.
+    """
+    order = np.lexsort((times, places))
+    readings = pd.DataFrame({"place": places, "ap": aps, "time": times}).iloc[order]
+    longest = readings.groupby(["place", "ap"])["time"].diff().min() / 2
+    burst = (~(readings.groupby("place")["time"].diff() <= longest)).cumsum()
+    lasting = readings["time"].groupby(burst).agg(["min", "max"]).diff(axis=1)["max"]
+    if np.isnan(times).any() or not 0 < longest < np.inf or lasting.max() > longest:
+        return None
+    return _groups(burst.sort_index().to_numpy())

@@ -1,13 +1,12 @@
-"""Positions in metres from columns of lengths, degrees and floors."""
+"""Positions in metres from columns of lengths or degrees."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
-from simulator.arrays import Floats, Ints, Mask
+from simulator.arrays import Floats, Mask
 from simulator.errors import InputError, suggest
-from wallwave.datasets.cells import shown
+from wallwave.datasets.cells import may_have_thousands, shown
 from wallwave.datasets.layouts import LATITUDE_NAMES, LONGITUDE_NAMES, split_unit
 from wallwave.datasets.tables import Table
 
@@ -18,7 +17,6 @@ _SITE_DEG = 0.1
 _FARTHEST_M = 1e9
 _WGS84_RADIUS_M = 6_378_137.0
 _WGS84_ECCENTRICITY_SQUARED = 6.69437999014e-3
-_FLOOR = re.compile(r"(?:floor|level|f|l)?[ _]?([+-]?\d{1,4})(?:[.,]0*|f|st|nd|rd|th)?(?: floor)?")
 
 
 @dataclass(frozen=True)
@@ -61,24 +59,6 @@ def read_heights_m(table: Table, column: int, unit: str) -> Floats:
     return _coordinates(table, column) * _scale(table, column, unit)
 
 
-def read_floors(table: Table, column: int) -> Ints:
-    """Floor numbers, also from labels such as G, B1, 2F and "Floor 3"."""
-    texts, codes = table.distinct(column)
-    floors = []
-    for code, text in enumerate(texts):
-        label = text.strip().casefold().replace("−", "-")
-        label = re.sub(r"^(g|gf|ground|ground floor)$", "0", re.sub(r"^b(?=\d)", "-", label))
-        try:
-            floor = round(float(match[1] if (match := _FLOOR.fullmatch(label)) else label), 6)
-        except ValueError:
-            floor = np.nan
-        if not (floor.is_integer() and abs(floor) < 10_000):
-            problem = f"{shown(text)} is not a floor's number; correct it or --ignore the column"
-            raise table.error(problem, int(np.argmax(codes == code)), column)
-        floors.append(floor)
-    return np.array(floors, dtype=np.int64)[codes]
-
-
 def with_heights(xy_m: Floats, z_m: Floats | None) -> Floats:
     """Positions, with a z column only if there is more than one height."""
     return xy_m if z_m is None or np.ptp(z_m) == 0 else np.column_stack([xy_m, z_m])
@@ -104,6 +84,9 @@ def _coordinates(table: Table, column: int) -> Floats:
 def _scale(table: Table, column: int, unit: str) -> float:
     if unit not in _METRES_PER_UNIT:
         raise table.error(f"'{unit}' is not a length; convert it to metres", column=column)
+    if unit in ("cm", "mm") and table.is_text and may_have_thousands(table.distinct(column)[0]):
+        problem = f"its points could set off thousands of {unit} or decimals"
+        raise table.error(f"{problem}; save it without thousands separators", column=column)
     return _METRES_PER_UNIT[unit]
 
 

@@ -3,22 +3,26 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from simulator.errors import InputError
 from simulator.scans import Scans
-from wallwave.arguments import FilePath
+from wallwave.arguments import FilePath, is_path
 from wallwave.datasets import halves, layouts
 from wallwave.datasets.alignment import align
 from wallwave.datasets.formats import read_table
 from wallwave.datasets.interpreting import interpret
 from wallwave.datasets.options import Options
+from wallwave.datasets.tables import Table, frame_table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def read_scans(
-    path: FilePath,
+    path: "FilePath | pd.DataFrame",
     *,
     part: str | None = None,
     sheet: str | None = None,
@@ -41,7 +45,8 @@ def read_scans(
     """Read labelled scans. `Scans.notes` says what the file was taken to mean.
 
     Args:
-        path: CSV or TSV (also gzipped), Parquet, xlsx or a .mat file of the public collection.
+        path: CSV or TSV (also gzipped), Parquet, xlsx, a .mat file of the public collection, or
+            a DataFrame.
         part: "train" (the default) or "test", for a survey that holds both.
         sheet: The sheet of a workbook that has several tables.
         x, y, z, floor, building, room, device: Columns that do not have a usual name.
@@ -52,11 +57,10 @@ def read_scans(
         floor_height_m: Makes z the floor's number times this.
         unit: That of the positions: "m", "cm", "mm", "ft" or "degrees".
     """
-    path = Path(path)
     if part not in (None, "train", "test"):
         raise InputError(f"--part is 'train' or 'test', not {part!r}")
-    if part and not halves.has_halves(path):
-        raise InputError(f"{path} does not hold a training and a test half; leave out --part")
+    if part and not _has_halves(path):
+        raise InputError("only a .mat file or a DSI folder holds two halves; leave out --part")
     if floor_height_m is not None and not 0 < floor_height_m < 1000:
         raise InputError(f"--floor-height-m must be a height above 0 m, not {floor_height_m}")
     options = Options(
@@ -67,21 +71,34 @@ def read_scans(
         floor_height_m=floor_height_m,
         unit=unit,
     )
+    if is_path(path):
+        return interpret(*_open(Path(path), part or "train", sheet, options), options)
+    table = frame_table(path)
+    return interpret(table, layouts.recognise(table), options)
+
+
+def _open(
+    path: Path, part: str, sheet: str | None, options: Options
+) -> tuple[Table, layouts.Layout]:
     if halves.is_matlab(path):
-        table, layout = halves.read_matlab(path, part or "train"), layouts.COLLECTION
-    elif pair := halves.find_pair(path, part or "train"):
+        table, layout = halves.read_matlab(path, part), layouts.COLLECTION
+    elif pair := halves.find_pair(path, part):
         table, layout = halves.read_pair(*pair), layouts.DSI
     else:
         table = read_table(path, expected=layouts.expected_names(options), sheet=sheet)
         layout = layouts.recognise(table)
     if halves.has_halves(path):
-        table = replace(table, notes=(f"This is the {part or 'train'} half.",))
-    return interpret(table, layout, options)
+        table = replace(table, notes=(f"This is the {part} half.",))
+    return table, layout
+
+
+def _has_halves(source: object) -> bool:
+    return is_path(source) and halves.has_halves(Path(source))
 
 
 def read_split(
-    train_path: FilePath,
-    test_path: FilePath | None = None,
+    train_path: "FilePath | pd.DataFrame",
+    test_path: "FilePath | pd.DataFrame | None" = None,
     **options: Any,
 ) -> tuple[Scans, Scans | None]:
     """Read a survey and its test scans, aligned, with the options of `read_scans`.
@@ -93,12 +110,10 @@ def read_split(
             raise InputError("--part picks one half of one file; with two files, leave it out")
         return read_scans(train_path, part=part, **options), None
     train = read_scans(train_path, **options)
-    if test_path is None and not halves.has_halves(Path(train_path)):
+    if test_path is None and not _has_halves(train_path):
         return train, None
-    path = Path(test_path or train_path)
-    return align(
-        train, read_scans(path, part="test" if halves.has_halves(path) else None, **options)
-    )
+    source = train_path if test_path is None else test_path
+    return align(train, read_scans(source, part="test" if _has_halves(source) else None, **options))
 
 
 def _as_list(names: str | Sequence[str] | None) -> list[str]:

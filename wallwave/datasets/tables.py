@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -148,6 +149,18 @@ def numeric_table(source: str, columns: Iterable[tuple[str, Floats]]) -> Table:
     names, arrays = zip(*columns, strict=True)
     rows = np.arange(len(arrays[0])) + 1
     return Table(source, names, [pa.chunked_array([array]) for array in arrays], rows)
+
+
+def frame_table(frame: Any) -> Table:
+    """A table of a DataFrame. Its index is a column if it has a name."""
+    if not hasattr(frame, "reset_index") or not len(frame):
+        raise InputError("scans are read from a file, or from a DataFrame that has rows")
+    frame = frame.reset_index(drop=not any(frame.index.names))
+    # A column of objects may mix numbers and text, which Arrow cannot.
+    columns = (c.astype("string") if c.dtype == object else c for _, c in frame.items())
+    arrays = [pa.table({"": column})[0] for column in columns]
+    names = tuple(str(name).strip() for name in frame.columns)
+    return Table("the DataFrame", names, arrays, np.arange(len(frame)) + 1)
 
 
 def check_size(source: str, rows: int, columns: int, most_cells: int = MAX_CELLS) -> None:

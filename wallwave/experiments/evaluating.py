@@ -11,7 +11,7 @@ from simulator.arrays import Floats
 from simulator.errors import InputError
 from simulator.scans import Scans
 from simulator.scenario.schema import Scenario
-from wallwave.arguments import FilePath, Progress, no_progress
+from wallwave.arguments import FilePath, Progress, is_path, no_progress
 from wallwave.datasets.alignment import align, match_aps
 from wallwave.datasets.reading import read_scans, read_split
 from wallwave.experiments.cross_validation import cross_validate, folds_by_place
@@ -34,7 +34,7 @@ def evaluate(
     progress: Progress = no_progress,
     **read_options: Any,
 ) -> Result:
-    """Score methods on measured scans, given as `Scans` or as files with `read_scans` options.
+    """Score methods on measured scans, given as `Scans`, or as what `read_scans` takes.
 
     Without test scans it cross-validates in `folds`, keeping the scans of a position together.
     `ap_positions`, for the methods that range to known APs, is a scenario that has them, or maps
@@ -62,8 +62,8 @@ def evaluate(
     for entrant in entrants:
         attempts[entrant.label] = score(entrant, ap_positions=known_m)
         progress(len(attempts), len(entrants))
-    name = "scans" if isinstance(train, Scans) else Path(train).name.partition(".")[0]
-    files = tuple(Path(given) for given in (train, test) if not isinstance(given, Scans | None))
+    name = Path(train).name.partition(".")[0] if is_path(train) else "scans"
+    files = tuple(Path(given) for given in (train, test) if is_path(given))
     judge = Judge(survey, held_out or survey)
     return Result(name, judge, attempts, notes=tuple(dict.fromkeys(notes)), inputs=files)
 

@@ -3,7 +3,7 @@
 import copy
 import inspect
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -41,6 +41,13 @@ class Contender:
         if ap_positions is not None and getattr(model, "ap_positions", False) is None:
             model.ap_positions = ap_positions
         return as_localizer(model)
+
+    def open_to(self, keys: Collection[str]) -> Self:
+        """Without these parameters in its label, since a sweep will set them."""
+        kept = {key: value for key, value in self.parameters.items() if key not in keys}
+        stem = self.label.partition("(")[0]
+        made_up = self.label == _label(stem, self.parameters)
+        return replace(self, label=_label(stem, kept), parameters=kept) if made_up else self
 
     def with_parameters(self, parameters: Mapping[str, Any]) -> Self:
         model = clone(self.estimator, safe=False)

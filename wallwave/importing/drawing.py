@@ -28,6 +28,8 @@ class Shape(NamedTuple):
     """Parts the floors of a file that holds several."""
     block: Literal["", "door", "window"] = ""
     """What the CAD block that it came from is, where that shows."""
+    z: float = 0.0
+    """Its height in a CAD drawing, in the file's units."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class Drawing:
     """Whether a layer with an unknown name holds walls."""
     lineless_layers: tuple[str, ...] = ()
     """Those with only text, points and the like."""
+    hidden_layers: frozenset[str] = frozenset()
+    """Frozen or switched off in CAD."""
     notes: tuple[str, ...] = ()
 
 

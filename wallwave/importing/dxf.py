@@ -50,6 +50,7 @@ def read_dxf(path: Path) -> Drawing:
         unit_m,
         doors_are_symbols=True,
         lineless_layers=tuple(sorted(lineless - {shape.layer for shape in shapes})),
+        hidden_layers=frozenset(x.dxf.name for x in document.layers if x.is_frozen() or x.is_off()),
         notes=tuple(notes),
     )
 
@@ -92,7 +93,8 @@ class _Reader:
             elif kind == "INSERT":
                 yield from self._inserted(entity, depth + 1)
             else:
-                yield from (Shape(entity.dxf.layer, line) for line in _geometries(entity))
+                layer, z = entity.dxf.layer, _elevation(entity)
+                yield from (Shape(layer, line, z=z) for line in _geometries(entity))
 
     def _inserted(self, insert: Any, depth: int) -> Iterator[Shape]:
         name, block = insert.dxf.name, insert.block()
@@ -117,7 +119,15 @@ class _Reader:
             for shape, geometry in zip(shapes, placed, strict=True):
                 # What a block draws on layer 0 is on the layer that it is inserted on.
                 layer = insert.dxf.layer if shape.layer == "0" or clutter else shape.layer
-                yield Shape(layer, geometry, block=shape.block or symbol)
+                z = shape.z * matrix[2, 2] + matrix[3, 2]
+                yield Shape(layer, geometry, block=shape.block or symbol, z=z)
+
+
+def _elevation(entity: Any) -> float:
+    if entity.dxftype() == "LINE":
+        return min(entity.dxf.start.z, entity.dxf.end.z)
+    elevation = entity.dxf.elevation if entity.dxf.is_supported("elevation") else 0.0
+    return getattr(elevation, "z", elevation)  # Some kinds of entity keep it as a point.
 
 
 def _moved(geometries: list[shapely.Geometry], matrix: Floats) -> Any:

@@ -17,6 +17,7 @@ from wallwave.importing.layers import DEFAULT_MATERIAL, Layer
 from wallwave.importing.tracing import Finish, Stroke, trace
 
 MAX_LINE_LENGTH_M = 500_000
+_STOREY_M = (2.5, 8.0)
 
 
 class TracedFloor(NamedTuple):
@@ -26,6 +27,10 @@ class TracedFloor(NamedTuple):
     """As a scenario has it."""
     drawn_m: Floats
     specks: int
+
+    @property
+    def area(self) -> shapely.MultiPolygon:
+        return shapely.MultiPolygon([(part["polygon"], []) for part in self.keys["outline"]])
 
 
 @dataclass(frozen=True)
@@ -39,8 +44,9 @@ class FloorMaker:
     def floors(self) -> Iterator[TracedFloor]:
         """From the ground up."""
         levels: dict[float, list[Shape]] = {}
+        storeys = self._storeys_by_elevation()
         for shape in self.drawing.shapes:
-            used = levels.setdefault(shape.level, [])
+            used = levels.setdefault(storeys.get(shape.layer, shape.level), [])
             if self.layers[shape.layer].role != "skip":
                 used.append(shape)
         if len(levels) > MAX_FLOORS:
@@ -48,6 +54,18 @@ class FloorMaker:
         for level in sorted(levels):
             source = self.drawing.source + (f", floor {level:g}" if len(levels) > 1 else "")
             yield self._floor(level, self._in_metres(levels[level]), source)
+
+    def _storeys_by_elevation(self) -> dict[str, int]:
+        """Each layer's floor, where layers of walls stand a storey above each other."""
+        unit_m = np.ptp(self.frame.to_metres(np.eye(2))) if self.frame.crs is None else 0.0
+        lowest_last = sorted(self.drawing.shapes, key=lambda shape: -shape.z)
+        z_m = {shape.layer: shape.z * unit_m for shape in lowest_last}
+        walls = {name for name, layer in self.layers.items() if layer.role == "wall"}
+        bases_m = np.unique([z for name, z in z_m.items() if name in walls])
+        bases_m = bases_m[np.diff(bases_m, prepend=-np.inf) >= _STOREY_M[0]]
+        if len(bases_m) < 2 or (np.diff(bases_m) > _STOREY_M[1]).any():
+            return {}  # A flat drawing, perhaps with stray heights.
+        return {name: int((bases_m[1:] <= z + 0.5).sum()) for name, z in z_m.items()}
 
     def _in_metres(self, shapes: list[Shape]) -> list[Shape]:
         geometries = np.array([shape.geometry for shape in shapes], dtype=object)

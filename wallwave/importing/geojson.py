@@ -15,7 +15,7 @@ from wallwave.importing.frames import DEGREES
 from wallwave.importing.layers import layer_name
 
 _LAYER_KEYS = ("layer", "type", "kind", "category", "class", "feature_type", "indoor", "barrier")
-_LEVEL_KEYS = ("level", "floor", "storey", "ordinal")
+_LEVEL_KEYS = ("level", "floor", "storey", "ordinal", "level_id", "floor_id", "floor_name")
 _WIDEST_PLAN_DEGREES = 0.5
 
 

@@ -19,7 +19,7 @@ DEFAULT_MATERIAL: dict[Role, str] = {"wall": "drywall", "window": "glass", "door
 # English and the AIA's layer codes, then other languages that plans are often drawn in.
 _ROLE_WORDS: dict[Role, str] = {
     "skip": r"\b(anno\w*|te?xt|dims?|dimensions?|iden|labels?|tags?|notes?|patt|hatch\w*|grids?"
-    r"|axis|furn\w*|demo\w*|finish\w*|fnsh|tiles?|lights?|lighting|sockets?|elec\w*|stairs?)\b"
+    r"|axis|furn\w*|demo\w*|finish\w*|fnsh|tiles?|lights?|lighting|cables?|sockets?|elec\w*|stairs?)\b"
     r"|标记|标注|牌号|家具",
     "door": r"\b(doors?|t(ü|ue?)r(en)?|portes?|puertas?|portas?|deur(en)?)\b|门|двер",
     "window": r"\b(windows?|glaz\w*|curt(ain)? ?walls?|fenster|fen[eê]tres?|ventanas?|finestr[ae]"
@@ -37,6 +37,7 @@ _MATERIAL_WORDS = {
     "wood": r"\b(wood|wooden|timber)\b",
     "open": r"^open(ing)?$",
 }
+_LEVEL_SURFACE_WORDS = r"\b(flor|floor\w*|slabs?|clng|ceilings?|roof\w*)\b"
 _COLUMN_WORDS = r"\b(columns?|cols|pillars?)\b|柱"
 _ROOM_WORDS = r"\b(\w*rooms?|units?|spaces?|corridors?|offices?)\b|房间"
 _LOSS = re.compile(r"(\d{1,3}(?:\.\d+)?) ?(?:db)?")
@@ -52,12 +53,15 @@ class Layer:
     material: str | float = ""
     """A built-in material's name, or a loss in dB."""
     guessed: bool = True
+    hidden: bool = False
 
     @property
     def use(self) -> str:
         """In words: "wall, brick", "door, 3 dB", "outline" or "skipped"."""
         made_of = self.material if isinstance(self.material, str) else f"{self.material:g} dB"
-        return "skipped" if self.role == "skip" else ", ".join(filter(None, (self.role, made_of)))
+        if self.role == "skip":
+            return "skipped: hidden in the drawing" if self.hidden else "skipped"
+        return ", ".join(filter(None, (self.role, made_of)))
 
 
 def read_layers(drawings: Sequence[Drawing], chosen: Mapping[str, str | float]) -> dict[str, Layer]:
@@ -65,9 +69,14 @@ def read_layers(drawings: Sequence[Drawing], chosen: Mapping[str, str | float]) 
     counts = Counter(shape.layer for drawing in drawings for shape in drawing.shapes)
     all_walls = len(counts) == 1 or all(drawing.all_walls for drawing in drawings)
     layers = {name: _guess(name, count, all_walls) for name, count in counts.most_common()}
+    hidden = layers.keys() & {name for drawing in drawings for name in drawing.hidden_layers}
+    for name in hidden:
+        layers[name] = Layer(name, counts[name], "skip", guessed=False, hidden=True)
     for pattern, use in chosen.items():
         for name in _matching(pattern, list(layers)):
-            layers[name] = _as_chosen(layers[name], pattern, spelling_key(str(use)))
+            # A wildcard is meant for what the drawing shows; a hidden layer must be named in full.
+            if not layers[name].hidden or spelling_key(name) == spelling_key(pattern):
+                layers[name] = _as_chosen(layers[name], pattern, spelling_key(str(use)))
     if not any(layer.role == "wall" for layer in layers.values()):
         # Indoor maps often have no walls, only rooms, whose edges then are the walls.
         for name, layer in layers.items():
@@ -114,7 +123,8 @@ def _guess(name: str, count: int, all_walls: bool) -> Layer:
     material = _material(stated or kind)
     if not stated and material == "" and re.search(_COLUMN_WORDS, words):
         material = "concrete"
-    otherwise: Role = "wall" if _material(kind) != "" or all_walls else "skip"
+    upright = _material(kind) != "" and not re.search(_LEVEL_SURFACE_WORDS, words)
+    otherwise: Role = "wall" if upright or all_walls else "skip"
     role = next((role for role, found in _ROLE_WORDS.items() if re.search(found, words)), otherwise)
     if role not in DEFAULT_MATERIAL:
         return Layer(name, count, role)

@@ -1,8 +1,9 @@
 """`import_plan`: read the files, choose the layers, trace each floor and make the scenario."""
 
+import itertools
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ from wallwave.scenario_files import Scenario
 THICKEST_M = 0.65
 """Above the usual thick wall, and below the narrowest door or corridor."""
 _AREA_PER_AP_M2 = 150
+_FARTHEST_OUTSIDE_M = 20
 _READERS = {".dxf": read_dxf, ".geojson": read_geojson, ".json": read_geojson}
 _OTHER_FORMATS = {
     (".dwg", ".dgn", ".rvt", ".ifc", ".skp"): "save it as DXF in your CAD program (for DWG, the "
@@ -66,22 +68,46 @@ def import_plan(
         for drawing, frame in zip(drawings, placed, strict=True)
         for floor in FloorMaker(drawing, frame, found, window, thickest_m).floors()
     ]
+    _check_stacked(floors)
+    levels = [floor.level if len(paths) == 1 else n for n, floor in enumerate(floors)]
     notes = [note for drawing in drawings for note in drawing.notes]
-    if specks := sum(floor.specks for floor in floors):
-        notes.append(f"left out {specks} free-standing column(s) and mark(s)")
+    notes += _about_floors(floors, levels)
     if aps is None:
         notes.append("the APs stand on a grid for now; give yours with --aps, or run `place`")
-    levels = [floor.level if len(paths) == 1 else n for n, floor in enumerate(floors)]
     sources = ", ".join(path.name for path in paths)
+    units_used = "; ".join(dict.fromkeys(frame.description for frame in placed))
     data = {
         "name": _name(paths),
-        "description": f"Imported from {sources[:2000]}; {placed[0].description}.",
+        "description": f"Imported from {sources[:2000]}; {units_used}.",
         "building": {"floors": [floor.keys for floor in floors]},
         "access_points": _access_points(aps, placed[0], levels, floors),
     }
     simulation = Simulation(Scenario.from_data(data, overrides))
     drawn_m = tuple(floor.drawn_m for floor in floors)
     return ImportedPlan(simulation, tuple(found.values()), tuple(notes), drawn_m)
+
+
+def _check_stacked(floors: list[TracedFloor]) -> None:
+    for number, (below, above) in enumerate(itertools.pairwise(floors), start=1):
+        if (apart_m := below.area.distance(above.area)) > _FARTHEST_OUTSIDE_M:
+            raise InputError(
+                f"floor {number} lies {apart_m:,.0f} m beside floor {number - 1}, not over it; "
+                "draw the floors from one origin"
+            )
+
+
+def _about_floors(floors: list[TracedFloor], levels: list[float]) -> Iterator[str]:
+    if len(floors) > 1 and levels != list(range(len(floors))):
+        listed = ", ".join(f"{level:g}" for level in levels)
+        yield f"the plan's levels {listed} are floors 0 to {len(floors) - 1} of the scenario"
+    if specks := sum(floor.specks for floor in floors):
+        yield f"left out {specks} free-standing column(s) and mark(s)"
+    for floor in floors:
+        ends_m = np.array([wall["from"] for wall in floor.keys["walls"]])
+        away_m = shapely.distance(floor.area, shapely.points(ends_m))
+        if away_m.max() > _FARTHEST_OUTSIDE_M:
+            x_m, y_m = ends_m[away_m.argmax()]
+            yield f"a wall at ({x_m:.0f}, {y_m:.0f}) is far from the rest; --crop leaves it out"
 
 
 def _name(paths: list[Path]) -> str:
@@ -112,13 +138,14 @@ def _read(path: Path) -> Drawing:
 def _access_points(
     path: FilePath | None, frame: frames.Frame, levels: list[float], floors: list[TracedFloor]
 ) -> Any:
-    areas = [shapely.Polygon(part["polygon"]) for floor in floors for part in floor.keys["outline"]]
+    areas = shapely.get_parts([floor.area for floor in floors])
     if path is None:
         count = round(shapely.area(areas).sum() / _AREA_PER_AP_M2)
         return {"count": min(max(count, 4), 100), "layout": "grid"}
     listed = read_access_points(Path(path), frame, levels)
     spots = shapely.points([ap["at"] for ap in listed])
-    if (away_m := np.median(shapely.distance(shapely.MultiPolygon(areas), spots))) > 20:
+    away_m = np.median(shapely.distance(shapely.multipolygons(areas), spots))
+    if away_m > _FARTHEST_OUTSIDE_M:
         raise InputError(
             f"{path}: the APs are some {away_m:,.0f} m outside the building; give x_m and y_m in "
             "metres, and move the plan into their frame with --shift DX,DY"

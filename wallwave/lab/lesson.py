@@ -93,9 +93,10 @@ class Lesson:
     def _base(self) -> Scene:
         with self.blaming("scenario"):
             scene = Scene(_scenario(self.file.scenario), self.file.view)
-        seed = {} if self.seed is None else {"seed": self.seed}
         with self.blaming("set"):
-            return _changed(scene, self.file.settings | seed)
+            scene = _changed(scene, self.file.settings)
+            # Counted on from the scenario's own, so that no student gets the lecturer's numbers.
+            return _changed(scene, {"seed": scene.scenario.seed + (self.seed or 0)})
 
 
 _TEXTS = {"intro", "predict", "try_it", "answer"}

@@ -109,7 +109,8 @@ def link_budget(
     if len(sim.building.floors) > 1:
         keys["floor (dB)"] = Line2D([], [], ls="", marker="s", color=ORANGE, ms=4)
     style.legend_beside(ax, keys)
-    style.title(ax, on_floor(f"Links to ({spot_m[0]:.10g}, {spot_m[1]:.10g})", sim, floor))
+    which = "Links" if shown.all() else f"The {shown.sum()} strongest links"
+    style.title(ax, on_floor(f"{which} to ({spot_m[0]:.10g}, {spot_m[1]:.10g})", sim, floor))
     return ax
 
 

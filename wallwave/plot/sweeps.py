@@ -114,7 +114,9 @@ def _draw(ax: Axes, result: "SweepResult", values: dict[str, Floats]) -> None:
 def _axis_label(key: str) -> str:
     units = {"db": "dB", "dbm": "dBm", "m": "m", "ghz": "GHz", "deg": "degrees", "s": "s"}
     name, _, suffix = key.rpartition("_")
-    return f"{name} ({units[suffix]})" if name and suffix in units else key
+    if not name or suffix not in units:
+        return key
+    return f"{name.replace('.', ' ').replace('_', ' ')} ({units[suffix]})"
 
 
 def _metric_label(metric: str) -> str:

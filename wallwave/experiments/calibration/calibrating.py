@@ -11,10 +11,11 @@ from simulator.scans import Scans
 from simulator.scenario.measuring import Receiver
 from simulator.scenario.schema import Scenario
 from simulator.simulation import Simulation
-from wallwave.arguments import FilePath, Progress, no_progress
+from wallwave.arguments import FilePath, Progress, is_path, no_progress
 from wallwave.datasets.layouts import list_names
 from wallwave.datasets.reading import read_scans
 from wallwave.experiments.calibration.fitting import Fit
+from wallwave.experiments.calibration.frames import doubts_about_frame
 from wallwave.experiments.calibration.held_out import CALIBRATED, DISTANCE_ONLY, HeldOut, hold_out
 from wallwave.experiments.calibration.links import Links, build_links
 from wallwave.experiments.calibration.matching import match_scans
@@ -54,7 +55,7 @@ def calibrate(
     given = as_simulation(scenario)
     inputs = files_of(scenario)
     if not isinstance(scans, Scans):
-        inputs += (Path(scans),)
+        inputs += (Path(scans),) if is_path(scans) else ()
         scans = read_scans(scans, **read_options)
     elif read_options:
         raise InputError(f"{', '.join(read_options)}: only a file of scans takes reading options")
@@ -71,6 +72,7 @@ def calibrate(
     notes = (
         *scans.notes,
         *matched.notes,
+        *doubts_about_frame(sim, matched),
         *_about_scans(visits, links),
         *_about_fit(found, validation),
         *_about_scenario(sim.scenario, found),

@@ -12,6 +12,7 @@ from simulator.scans import Scans
 from simulator.simulation import Simulation
 from wallwave.datasets.alignment import match_aps
 from wallwave.datasets.layouts import list_names
+from wallwave.experiments.calibration.frames import likeliest_first_floor
 
 _STRAY_M = 5.0
 """A scan farther than this from the floors' hull is not in the building that was drawn."""
@@ -44,7 +45,7 @@ def _with_aps_of(sim: Simulation, scans: Scans) -> Scans:
         raise InputError(
             f"the scans hear no AP of the scenario: it has {list_names(names)}, and they have "
             f"{list_names(scans.ap_names)}; give each AP its name in the scans, in the file or "
-            "with --set access_points.0.name=NAME"
+            "with --set access_points.0.name=NAME, or pick another column of names with --ap"
         )
     unknown = [name for column, name in enumerate(scans.ap_names) if column not in columns]
     scans = replace(scans, rss=rss, ap_names=names)
@@ -93,7 +94,7 @@ def _floors_by_height(building: Building, scans: Scans) -> Ints:
 
 
 def _first_floor(sim: Simulation, scans: Scans, labels: Ints) -> int:
-    """Of the numberings that fit, the one that puts most scans on their strongest AP's floor."""
+    """Of the numberings that fit, the evident one."""
     count = len(sim.building.floors)
     fitting = range(labels.max() - count + 1, labels.min() + 1)
     if not fitting:
@@ -101,16 +102,11 @@ def _first_floor(sim: Simulation, scans: Scans, labels: Ints) -> int:
             f"the scans are on floors {labels.min()} to {labels.max()}, and the scenario has "
             f"{count} floor(s); say which is its lowest with --first-floor"
         )
-    heard = ~scans.blind
-    votes = labels[heard] - sim.world().ap_floor[np.nanargmax(scans.rss[heard], axis=1)]
-    shares = {first: (votes == first).mean() for first in fitting}
-    best = max(shares, key=lambda first: shares[first])
-    if best == 0 or len(fitting) == 1 or 0 not in fitting:
+    best = likeliest_first_floor(sim, scans, labels, fitting)
+    if best == 0 or 0 not in fitting:
         return best
-    if shares[best] <= 0.5:
-        return 0
     raise InputError(
-        f"most scans hear best the APs of another floor, as if their floor {best} were the "
+        f"the scans fit other floors better, as if their floor {best} were the "
         f"scenario's floor 0; say which it is with --first-floor {best} or --first-floor 0"
     )
 

@@ -2,14 +2,14 @@
 
 import bisect
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from simulator.errors import InputError
 from simulator.scenario.schema import Scenario
-from wallwave.arguments import FilePath, Progress, no_progress
+from wallwave.arguments import FilePath
 from wallwave.experiments.methods import OPTIMUM, Contender, contenders
 from wallwave.experiments.placement.confirming import Record
 from wallwave.experiments.placement.planner import Planner, Request
@@ -40,7 +40,7 @@ def place(
     trials: int = 30,
     effort: float = 1.0,
     overrides: Mapping[str, Any] | None = None,
-    progress: Progress = no_progress,
+    status: Callable[[str], None] = lambda doing: None,
 ) -> Placement:
     """Place `count` APs, by default as many as there are, or the fewest for a mean error.
 
@@ -48,14 +48,14 @@ def place(
     list areas: a room's name, "corridors", or x0, y0, x1, y1 and optionally a floor. With
     `min_rss_dbm`, the strongest AP must reach that at a share `coverage` of the places. `method`
     confirms the result in `trials` fresh trials; by default it is the scenario's first, or `wknn`.
-    `effort` scales the number of starts that the search makes.
+    `effort` scales the number of starts that the search makes. `status` is told what it is doing.
     """
     _check_request(count, target_error_m, min_rss_dbm, coverage, trials, effort)
     sim = as_simulation(scenario, overrides)
     judge = _method(method, sim.scenario)
     floor = None if min_rss_dbm is None else Coverage(min_rss_dbm, coverage)
     keep, allow, avoid = map(_listed, (keep, allow, avoid))
-    planner = Planner(sim, Request(keep, allow, avoid, floor, judge, trials, effort, progress))
+    planner = Planner(sim, Request(keep, allow, avoid, floor, judge, trials, effort, status))
     before = planner.before()
     if target_error_m is None:
         count = count or sim.own_ap_count

@@ -2,7 +2,7 @@
 
 import itertools
 import statistics
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -13,7 +13,6 @@ from simulator.draws import Draws
 from simulator.errors import InputError, suggest
 from simulator.scenario.radio import AccessPoint, Layout, Radio
 from simulator.simulation import Simulation
-from wallwave.arguments import Progress
 from wallwave.experiments.methods import Contender
 from wallwave.experiments.placement.confirming import Record, confirm
 from wallwave.experiments.placement.search import Coverage, Search
@@ -35,7 +34,7 @@ class Request(NamedTuple):
     method: Contender
     trials: int
     effort: float
-    progress: Progress
+    status: Callable[[str], None]
 
 
 class Proposal(NamedTuple):
@@ -50,7 +49,7 @@ class Planner:
 
     def __init__(self, sim: Simulation, request: Request) -> None:
         self._method, self._trials = request.method, range(request.trials)
-        self._progress = request.progress
+        self._status = request.status
         self._scenario, self._building = _pinned(sim), sim.building
         self._own = sim.access_points[: sim.own_ap_count]
         self.kept = _kept(self._own, request.keep)
@@ -80,6 +79,7 @@ class Planner:
     def propose(self, count: int, *, thorough: bool = False) -> Record:
         """Find a layout of `count` APs, unless as good a search has been made, and confirm it."""
         if count not in self.proposals or thorough > self.proposals[count].thorough:
+            self._status(f"{self._so_far()}Trying {count} APs")
             layout = self._best(count) if thorough else self._quick(count)
             self.proposals[count] = Proposal(layout, self._tried(layout, self._trials), thorough)
         return self.proposals[count].record
@@ -98,6 +98,10 @@ class Planner:
             self._method,
             self._trials,
         )
+
+    def _so_far(self) -> str:
+        latest = list(self.proposals.items())[-2:]
+        return "".join(f"{n} APs give {found.record.error_m.mean:.2f} m. " for n, found in latest)
 
     def _tried(self, layout: Floats, trials: range) -> Record:
         scenario = self.scenario_of(layout)
@@ -121,7 +125,10 @@ class Planner:
         """The surrogate's favourite, unless the real localizer clearly prefers a rival."""
         if count == len(self.kept):
             return places_of(())
-        finalists = self._search.thoroughly(self._quick(count), self._progress)
+        doing = f"{self._so_far()}Refining {count} APs"
+        finalists = self._search.thoroughly(
+            self._quick(count), lambda done, total: self._status(f"{doing}, step {done} of {total}")
+        )
         as_given = places_of([ap for ap in self._own if ap not in self.kept])
         for rival in (self._laid_out(count, "grid"), as_given):
             if len(rival) == len(finalists[0]) and self.sites.allow(rival).all():

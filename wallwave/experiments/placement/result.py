@@ -46,11 +46,14 @@ class Placement(Outcome):
 
     @property
     def access_points(self) -> pd.DataFrame:
-        """Where to mount them."""
+        """Where to mount them and how to set them, in columns that `import_plan` reads."""
+        world = Simulation(self.scenario).world()
+        heights_m = world.ap_positions_m[:, 2] - world.building.elevations_m[world.ap_floor]
         rows = [
             {"name": ap.name, "x_m": ap.at[0], "y_m": ap.at[1], "floor": ap.floor}
-            | {"kept": ap.name in self.kept}
-            for ap in Simulation(self.scenario).access_points[: self.count]
+            | {"height_m": round(height_m, 3), "frequency_ghz": ap.carrier_ghz}
+            | {"power_dbm": ap.radiated_dbm, "kept": ap.name in self.kept}
+            for ap, height_m in zip(world.access_points[: self.count], heights_m, strict=False)
         ]
         return pd.DataFrame(rows).set_index("name")
 
@@ -97,6 +100,7 @@ class Placement(Outcome):
     def _figures(self, record: Record) -> dict[str, float]:
         mean_m, low_m, high_m = record.error_m
         figures = {"mean_m": mean_m, "low_m": low_m, "high_m": high_m}
+        figures["trial_p5_m"], figures["trial_p95_m"] = np.percentile(record.mean_m, [5, 95])
         figures["p90_m"] = float(np.percentile(record.errors_m, 90))
         figures["signal_p5_dbm"] = float(np.percentile(record.strongest_dbm, 5))
         if self.coverage:

@@ -91,6 +91,9 @@ def _on_floor(area: Area, plan: FloorPlan, floor: int, option: str) -> shapely.G
     if isinstance(area, str):
         rooms = [room.shape for room in plan.rooms if matches(room.name, area)]
         if not rooms and area.casefold() in ("corridor", "corridors"):
+            if not plan.rooms and plan.walls:
+                problem = f"floor {floor} names no rooms, so nothing says where its corridors are"
+                raise InputError(f"{option}: {problem}; give X0,Y0,X1,Y1 in metres")
             return plan.corridors
         return shapely.union_all(rooms)
     if len(area) not in (4, 5) or not np.isfinite(area).all():

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -33,19 +34,23 @@ class Store:
     def open(
         cls, name: str, folder: Path | None, fingerprint: str, trials: int, force: bool
     ) -> Self:
-        """Resume `folder`, or without one this very sweep if unfinished; else start anew."""
+        """Resume `folder`, or without one this very sweep if unfinished. `force` starts anew."""
         unfinished = {"name": name, "complete": False, "fingerprint": fingerprint}
         if folder is None:
-            for candidate in sorted(RESULTS_FOLDER.glob("*")):
+            for candidate in () if force else sorted(RESULTS_FOLDER.glob("*")):
                 if unfinished.items() <= read_manifest(candidate).items():
                     return cls(candidate, fingerprint)
         elif earlier := read_manifest(folder):
             # Earlier results stay whole until the new ones are ready to replace them.
-            extends = (
-                earlier.get("fingerprint") == fingerprint and earlier.get("trials", 0) <= trials
-            )
-            check_free(folder, force=force or extends, folder=True)
-            return cls(folder, fingerprint)
+            store = cls(folder, fingerprint)
+            if earlier.get("fingerprint") == fingerprint:
+                goes_on = earlier.get("trials", 0) <= trials
+            else:
+                goes_on = store._trials.exists()  # Begun with `force`, and interrupted.
+            check_free(folder, force=force or goes_on, folder=True)
+            if force and store._trials.exists():
+                shutil.rmtree(store._trials)
+            return store
         with new_results(name, folder, unfinished, force=force) as (_, final):
             return cls(final, fingerprint)
 
@@ -58,8 +63,18 @@ class Store:
         with new_file(self._path(trial), force=True) as draft:
             draft.write_text(to_json({"trial": trial, "cells": scores}), encoding="utf-8")
 
+    def forget_others(self) -> None:
+        """Delete the trials of sweeps whose results this one has replaced."""
+        for folder in self._trials.parent.iterdir():
+            if folder != self._trials and re.fullmatch("[0-9a-f]{20}", folder.name):
+                shutil.rmtree(folder)
+
+    @property
+    def _trials(self) -> Path:
+        return self.folder / "trials" / self.fingerprint
+
     def _path(self, trial: int) -> Path:
-        return self.folder / "trials" / self.fingerprint / f"{trial}.json"
+        return self._trials / f"{trial}.json"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -78,6 +93,7 @@ class Resumable(Outcome):
         stored = replace(self, store=store)
         if store is not None:
             stored.save(store.folder, formats=formats, force=True)
+            store.forget_others()
         return stored
 
     def _manifest(self) -> dict[str, Any]:

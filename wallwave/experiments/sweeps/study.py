@@ -65,18 +65,19 @@ def plan_study(scenario: Scenario, vary: Mapping[str, Any], methods: Any) -> Stu
     entrants = contenders(methods, scenario)
     targets = {key: _method_parameter(key, entrants, add=not methods) for key in levels}
 
+    varied = {entrant: _varied_in(entrant, targets) for entrant in entrants}
+    named = {entrant.open_to(keys): keys for entrant, keys in varied.items()}
+    if len({entrant.label for entrant in named}) < len(named):
+        raise InputError("two methods differ only in a parameter that is varied; name it once")
+
     cells = []
     tuned: dict[str, Contender] = {}
     for combination in grid:
         setting = dict(zip(levels, combination, strict=True))
         overrides = {key: level for key, level in setting.items() if targets[key] is None}
         here = []
-        for entrant in entrants:
-            parameters = {
-                target[1]: setting[key]
-                for key, target in targets.items()
-                if target and target[0] in (entrant.label, entrant.name)
-            }
+        for entrant, keys in named.items():
+            parameters = {parameter: setting[key] for parameter, key in keys.items()}
             # One object per distinct method, so that trials can tell when a fit is reusable.
             identity = f"{entrant.label} {parameters}"
             if identity not in tuned:
@@ -112,6 +113,12 @@ def checked_cell(
         setting = ", ".join(f"{k}={show_level(v)}" for k, v in zip(keys, levels, strict=True))
         raise InputError(f"at {setting}: {error}" if setting else str(error)) from None
     return Cell(levels, sim.scenario, tuple(entrants))
+
+
+def _varied_in(entrant: Contender, targets: Mapping[str, tuple[str, str] | None]) -> dict[str, str]:
+    """The method's parameters that are varied, and the key of each."""
+    names = entrant.label, entrant.name
+    return {target[1]: key for key, target in targets.items() if target and target[0] in names}
 
 
 def _method_parameter(key: str, entrants: list[Contender], add: bool) -> tuple[str, str] | None:

@@ -24,7 +24,8 @@ class Stress:
 def standard_suite(scenario: Scenario) -> list[Stress]:
     """Levels of effort are relative to the scenario's own."""
     phones = as_tuple(scenario.receiver.device)
-    spacing_m, aps = scenario.survey.spacing_m, Simulation(scenario).own_ap_count
+    sim = Simulation(scenario)
+    spacing_m, aps = scenario.survey.spacing_m, sim.own_ap_count
 
     def key(name: str, unit: float = 1) -> Callable[[Any], dict[str, Any]]:
         return lambda level: {name: level * unit} if level or not name.startswith("changes") else {}
@@ -32,6 +33,12 @@ def standard_suite(scenario: Scenario) -> list[Stress]:
     def weaker(by_db: float) -> dict[str, Any]:
         shifted = [p.model_copy(update={"offset_db": p.offset_db - by_db}) for p in phones]
         return {"changes.device": shifted} if by_db else {}
+
+    def whole_aps(*percents: float) -> list[float]:
+        """The nearest shares that some number of the APs really is."""
+        count = len(sim.access_points)
+        picked = sorted({max(1, int(percent / 100 * count + 0.5)) for percent in percents})
+        return [0, *(round(100 * number / count, 1) for number in picked)]
 
     spacings_m = [round(spacing_m * times, 2) for times in (0.75, 1, 1.5, 2.5)]
     counts = sorted({min(max(1, round(aps * times)), MAX_APS) for times in (0.4, 0.7, 1, 1.6)})
@@ -41,8 +48,8 @@ def standard_suite(scenario: Scenario) -> list[Stress]:
     return [
         Stress("scan noise", CHANGE, "extra noise (dB)", (0, 2, 4, 6, 9), noise),
         Stress("device offset", CHANGE, "phone reads lower by (dB)", (0, 3, 6, 10, 15), weaker),
-        Stress("dead APs", CHANGE, "APs dead (%)", (0, 10, 20, 30, 50), dead),
-        Stress("moved APs", CHANGE, "APs moved 5 m (%)", (0, 10, 20, 40, 70), moved),
+        Stress("dead APs", CHANGE, "APs dead (%)", whole_aps(10, 20, 30, 50), dead),
+        Stress("moved APs", CHANGE, "APs moved 5 m (%)", whole_aps(10, 20, 40, 70), moved),
         Stress("ageing", CHANGE, "ageing (1 - correlation)", (0, 0.1, 0.25, 0.5, 1), ageing),
         Stress("shadowing", ENVIRONMENT, "shadowing (dB)", (0, 2, 4, 8), sigma),
         Stress("wall loss", ENVIRONMENT, "wall loss (times)", (0, 0.5, 1, 2), walls),

@@ -1,5 +1,6 @@
 """`sweep`: error against one or two keys."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -39,7 +40,7 @@ class Execution:
     """A folder for the report and for trials as they end, from which a rerun resumes. True picks
     one in `results`."""
     force: bool = False
-    """Replace the results of something else in `out`."""
+    """Start anew, and replace the results that are in `out`."""
     formats: Sequence[str] = ()
     """Of the figures, besides PNG."""
     progress: Progress = no_progress
@@ -73,6 +74,9 @@ class Execution:
 
     def _finish(self, work: Trials, count: int, store: Store | None) -> dict[int, list[Scores]]:
         done = store.load(count) if store else {}
+        if done:
+            reused = f"{len(done)} finished trial(s) were found and reused; --force starts anew"
+            warnings.warn(reused, stacklevel=4)
         self.progress(len(done), count)
         waiting = [trial for trial in range(count) if trial not in done]
         for trial, scores in run_trials(work, waiting, self.workers, self.scheduler):

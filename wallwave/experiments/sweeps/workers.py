@@ -1,8 +1,9 @@
 """Running trials through joblib: on this machine's cores, or on a Dask cluster."""
 
 import logging
+import warnings
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import AbstractContextManager, ExitStack
 from typing import Any, TypeVar
 
@@ -45,13 +46,23 @@ def run_trials(
             count = min(workers or joblib.cpu_count(), len(trials))
             local = joblib.parallel_config("loky", n_jobs=count, idle_worker_timeout=_IDLE_WORKER_S)
             stack.enter_context(local)
-        # All at once, so that a cluster that grows has work for its new workers.
-        pool = joblib.Parallel(return_as="generator_unordered", batch_size=1, pre_dispatch="all")
+        # A cluster gets all at once, so that it has work for any new workers.
+        ahead = "all" if scheduler else "2 * n_jobs"
+        pool = joblib.Parallel(return_as="generator_unordered", batch_size=1, pre_dispatch=ahead)
+        # joblib gives advice to programmers when a sweep is cut short.
+        warnings.filterwarnings("ignore", ".*input task iterator", module="joblib")
         try:
             yield from pool(joblib.delayed(work)(trial) for trial in trials)
         except BrokenExecutor:
             problem = "a worker process died, perhaps out of memory or in a method's compiled code"
             raise InputError(f"{problem}; try again with --workers 1") from None
+        except ModuleNotFoundError as error:
+            problem = f"a worker cannot import '{error.name}', which a method needs"
+            raise InputError(
+                f"{problem}; install it there, or start the worker beside it"
+            ) from None
+        except CancelledError:
+            raise InputError("the cluster is gone; the same command goes on from here") from None
 
 
 def _dask_client(address: str) -> AbstractContextManager[Any]:

@@ -15,7 +15,8 @@ answer: |
      although it is twice as long a walk. Equal *ratios* of distance cost equal dB.
   2. **$steep** per doubling: about 3 dB for each unit of *n*.
 
-  Power lifts the whole curve and leaves its slope alone.
+  On the log scale the signal is a straight line, whose slope gives *n*. Power lifts the line and
+  leaves its slope alone.
 
   This is what limits localization. Near the AP, a step of one metre changes the signal by
   $near_step; at the far end, by only $far_step. A distant AP says little about where you are.

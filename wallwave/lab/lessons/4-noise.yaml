@@ -13,7 +13,7 @@ try: >
 answer: |
   1. **$sixteen**, which is $gain smaller; theory says √16. The error
      is only $error_gain smaller, at $error_16, and 64 scans give $error_64. What is left
-     is the shadowing between the survey's points, which no averaging removes.
+     is the survey's coarseness: it has a point every 2 m, and misses the shadowing between them.
   2. **No.** Fades are deep and peaks are mild, so the scatter grows to $faded and the mean of
      the dBm values settles **$bias too low**. A survey has the same bias, so fingerprints cancel
      it; a range worked out from the AP's power does not.

@@ -17,7 +17,7 @@ answer: |
   2. **No**: ranging stays at $ranging_averaged. Its error belongs to the place, not to the scan.
 
   Ranging needs one signal level to mean one distance. Walls and shadowing smear that line into a
-  cloud, and on a log scale a few dB are a large factor in distance.
+  cloud. On a log scale, every 6 dB of it are a factor of about two in distance.
 
   Fingerprinting needs only that a place reads the same each time, and unlike other places. It has
   measured the walls instead of assuming them away. Its price is the survey.

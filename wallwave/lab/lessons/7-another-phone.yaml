@@ -14,10 +14,10 @@ try: >
 answer: |
   1. It grows **$growth, to $other**. wknn compares levels, so it looks for a place where every AP
      is weaker. Averaging leaves $averaged: it removes scatter, and an offset is a bias.
-  2. Its **shape**: the differences between the APs. fcm-rdfl compares the directions of
-     fingerprints rather than their lengths, and goes only from $shape_same to $shape_other.
-     kpca-apc-ml scales each scan to unit length first, and goes from $scaled_same to
-     $scaled_other.
+  2. Its **shape**: the differences between the APs. Both pipelines compare the direction of a
+     fingerprint rather than its length, which cancels most of an offset but not all. fcm-rdfl goes
+     from $shape_same to $shape_other, and kpca-apc-ml from $scaled_same to $scaled_other. auto
+     estimates the offset in each scan, and goes from $auto_same to $auto_other.
 
   Always test a localizer with a phone that did not make the survey.
 
@@ -47,3 +47,5 @@ numbers:
   shape_other: {<<: *visitor, view.method: fcm-rdfl}
   scaled_same: {measure: mean-error, view.method: kpca-apc-ml}
   scaled_other: {<<: *visitor, view.method: kpca-apc-ml}
+  auto_same: {measure: mean-error, methods: [auto], view.method: auto}
+  auto_other: {<<: *visitor, methods: [auto], view.method: auto}

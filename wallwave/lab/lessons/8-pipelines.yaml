@@ -15,10 +15,10 @@ answer: |
   1. **Hardly ever.** The right group is searched for $hit_a of the scans in A and $hit_b in B,
      although they look at only $share_a and $share_b of the survey.
   2. In this small, clean office, **nothing**: A ends at $a3 and B at $b4. Grouping saves work,
-     not metres.
+     and where nothing is wrong a stage can cost a little.
 
-  Other stages are insurance. When two APs have died, FTM takes A from $a2_dead to
-  $a3_dead. After a hurried survey of one noisy scan per point, smoothing takes B from $b2_hurried
+  Other stages are insurance. When two APs have died, the fingerprint transform takes A from
+  $a2_dead to $a3_dead. After a hurried survey of one noisy scan per point, smoothing takes B from $b2_hurried
   to $b3_hurried.
 
   Judge a stage by switching it off, in the conditions that you expect.
@@ -57,7 +57,7 @@ controls:
         methods: [*a0, *a1, *a2, &a3 {label: A3 + FTM, name: fcm-rdfl}]
         view.show: [ftm, searched, error-map, scores]
         view.note: >
-          **The fingerprint transform** turns dB into ratios. Near APs, whose signal changes fastest
+          **The fingerprint transform model** (FTM) turns dB into ratios. Near APs, whose signal changes fastest
           with position, now outweigh far ones. This is the whole of fcm-rdfl.
       B0 likelihood:
         methods:
