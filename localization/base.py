@@ -1,7 +1,7 @@
 """What every localizer shares: checked input, the blind-scan rule and chunked prediction."""
 
 from dataclasses import dataclass
-from typing import Self, TypeVar, dataclass_transform
+from typing import ClassVar, Self, TypeVar, dataclass_transform
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,7 +18,6 @@ Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 Diagnostics = dict[str, float | bool]
 
-_LEAST_SCANS_PER_CHUNK = 512
 _MOST_SCANS_PER_CHUNK = 2048
 _Estimator = TypeVar("_Estimator")
 
@@ -39,6 +38,8 @@ class Localizer(BaseEstimator):
     A subclass writes `_fit` and `_predict`. They see no blind scan, and positions relative to
     `centre_`; `_predict` gets one chunk of scans at a time, possibly on several threads.
     """
+
+    _scans_worth_a_thread: ClassVar[int] = 512
 
     def check_params(self) -> None:
         """Raise ValueError if a parameter has a value that it cannot take."""
@@ -107,7 +108,7 @@ class Localizer(BaseEstimator):
 
     def _chunks(self, rows: Ints) -> list[Ints]:
         per_thread = -(-len(rows) // n_threads())
-        size = min(max(per_thread, _LEAST_SCANS_PER_CHUNK), _MOST_SCANS_PER_CHUNK)
+        size = min(max(per_thread, self._scans_worth_a_thread), _MOST_SCANS_PER_CHUNK)
         return [rows[start : start + size] for start in range(0, len(rows), size)]
 
     def _test_scans(self, rss: ArrayLike) -> tuple[Floats, Mask]:

@@ -1,17 +1,18 @@
 """Each AP's signal strength, and its chance of being heard, as fields fitted to the survey."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
 
+from localization.auto.covariance import Covariance, Patch, fit_covariance
 from localization.auto.grid import BLOCK_CELLS, Grid
-from localization.auto.kriging import Covariance, Kriging, Patch, fit_covariance
-from localization.auto.path_loss import fit_path_loss
+from localization.auto.kriging import Kriged, krige
+from localization.auto.path_loss import PathLoss
 from localization.auto.survey import Survey
-from localization.base import Floats, Ints, Mask
+from localization.base import Floats, Ints, Singles
+from localization.threads import map_chunks
 
 _NEIGHBOURS = 144
 _PATCHES = 100
@@ -33,63 +34,55 @@ class Fields:
     def __init__(self, survey: Survey, grid: Grid, covariances: Covariances | None = None) -> None:
         self.survey, self.grid = survey, grid
         self._heard = survey.hits > 0
-        self._trends = {}
-        self._shadowing_db = survey.mean_dbm.copy()
-        for ap in np.flatnonzero(self._heard.any(axis=0)):
-            rps = np.flatnonzero(self._heard[:, ap])
-            self._trends[ap] = fit_path_loss(survey.rps[rps], survey.mean_dbm[rps, ap])
-            self._shadowing_db[rps, ap] -= self._trends[ap](survey.rps[rps])
+        self._trends = PathLoss.fit(survey.rps, survey.mean_dbm)
+        self._shadowing_db = survey.mean_dbm - self._trends(survey.rps).T
         self.covariances = covariances or self._fit_covariances()
         self.unexplained_db2 = self._unexplained_db2()
         self._block_of_rp = KDTree(grid.points.reshape(-1, 3)).query(survey.rps)[1] // BLOCK_CELLS
         self._around = list(self._neighbourhoods())
         self.aps_of_block = [np.flatnonzero(self._heard[rps].any(axis=0)) for rps in self._around]
 
-    def predict(self, block: int) -> tuple[Floats, Floats, Floats]:
+    def predict(self, block: int) -> tuple[Singles, Singles, Singles]:
         """A reading's mean in dBm, variance in dB² and chance, by (AP of the block, cell)."""
-        near, aps, cells = self._around[block], self.aps_of_block[block], self.grid.points[block]
-        shadowing, hearing = self.covariances
-        mean_dbm = np.array([self._trends[ap](cells) for ap in aps])
-        variance_db2 = np.full_like(mean_dbm, self.unexplained_db2)
-        correlation = shadowing.correlation(self.survey.rps[near], cells)
-        for rows, heard, field in self._shadowing_fields(near, aps):
-            mean_dbm[rows] += field.mean(correlation[heard])
-            variance_db2[rows] += field.variance(correlation[heard], shadowing.variance)
-        correlation = hearing.correlation(self.survey.rps[near], cells)
-        return mean_dbm, variance_db2, self._hearing_field(near, aps).mean(correlation).clip(0, 1)
+        aps, cells = self.aps_of_block[block], self.grid.points[block]
+        shadowing, hearing = self._kriged(self._around[block], aps, cells)
+        mean_dbm = self._trends(cells, aps).astype(np.float32) + shadowing.mean
+        variance_db2 = shadowing.variance + np.float32(self.unexplained_db2)
+        return mean_dbm, variance_db2, hearing.mean.clip(0, 1)
 
     def left_out(self) -> tuple[Floats, Floats]:
         """By (RP, AP), the signal where heard and the chance, as the other RPs predict them."""
         mean_dbm, chance = self.survey.mean_dbm.copy(), np.zeros(self._heard.shape)
-        for block in np.unique(self._block_of_rp):
+
+        def fill(block: int) -> None:
             near = self._around[block]
             own = self._block_of_rp[near] == block
             aps = np.flatnonzero(self._heard[near[own]].any(axis=0))
-            for rows, heard, field in self._shadowing_fields(near, aps):
-                errors_db = field.left_out_errors()[:, own[heard]]
-                mean_dbm[np.ix_(near[heard & own], aps[rows])] -= errors_db.T
-            errors = self._hearing_field(near, aps).left_out_errors()[:, own]
-            chance[np.ix_(near[own], aps)] = self.survey.hit_rate(near[own], aps) - errors.T
+            shadowing, hearing = self._kriged(near, aps, np.empty((0, 3)))
+            links = np.ix_(near[own], aps)
+            mean_dbm[links] -= shadowing.left_out_errors.T[own]
+            chance[links] = self.survey.hit_rate(near[own], aps) - hearing.left_out_errors.T[own]
+
+        map_chunks(fill, np.unique(self._block_of_rp).tolist())
         return mean_dbm, chance.clip(0, 1)
 
-    def _shadowing_fields(self, near: Ints, aps: Ints) -> Iterator[tuple[list[int], Mask, Kriging]]:
-        """Some of `aps`, where they were heard, and their fields. APs heard alike share a solve."""
-        shadowing, rps = self.covariances.shadowing, self.survey.rps[near]
-        correlation = shadowing.correlation(rps, rps)
-        hits, values_db = self.survey.hits[near].T[aps], self._shadowing_db[np.ix_(near, aps)]
-        alike = defaultdict(list)
-        for row, counts in enumerate(hits):
-            alike[counts.tobytes()].append(row)
-        for rows in alike.values():
-            heard = hits[rows[0]] > 0
-            noise = shadowing.noise(hits[rows[0], heard])
-            field = Kriging(correlation[heard][:, heard], noise, values_db[:, rows][heard])
-            yield rows, heard, field
+    def _kriged(self, near: Ints, aps: Ints, cells: Floats) -> tuple[Kriged, Kriged]:
+        """The shadowing and the hit rate of some APs, from some RPs."""
+        rps, links = self.survey.rps[near], np.ix_(near, aps)
 
-    def _hearing_field(self, near: Ints, aps: Ints) -> Kriging:
-        hearing, rps = self.covariances.hearing, self.survey.rps[near]
-        noise = hearing.noise(self.survey.scans[near].astype(float))
-        return Kriging(hearing.correlation(rps, rps), noise, self.survey.hit_rate(near, aps))
+        def field(
+            covariance: Covariance, counts: Floats, values: Floats, prior: float | None
+        ) -> Kriged:
+            among, to_cells = covariance.correlation(rps, rps), covariance.correlation(rps, cells)
+            return krige(among, to_cells, covariance.noise(counts).T, values.T, prior)
+
+        shadowing, hearing = self.covariances
+        hits = self.survey.hits[links]
+        scans = np.repeat(self.survey.scans[near, None] * 1.0, len(aps), axis=1)
+        return (
+            field(shadowing, hits, self._shadowing_db[links], shadowing.variance),
+            field(hearing, scans, self.survey.hit_rate(near, aps), None),
+        )
 
     def _neighbourhoods(self) -> Iterator[Ints]:
         """For each block its own RPs, and the others that correlate best with it."""
@@ -115,7 +108,7 @@ class Fields:
     def _fit_covariances(self) -> Covariances:
         """One covariance for all APs, from patches around a fixed sample of the readings."""
         survey, pairs = self.survey, np.argwhere(self._heard)
-        count = min(_PATCHES, max(len(pairs) // _PATCH_RPS, len(self._trends)))
+        count = min(_PATCHES, max(len(pairs) // _PATCH_RPS, self._heard.any(axis=0).sum()))
         shadowing: list[Patch] = []
         hearing: list[Patch] = []
         for rp, ap in np.random.default_rng(0).choice(pairs, count, replace=False):

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import log_expit
 
-from localization.base import Floats, Ints
+from localization.base import Floats, Ints, Singles
 from localization.levels import find_levels
 from localization.radio_map import reference_points
 
@@ -29,7 +29,7 @@ class Grid:
     """Cells by (block, cell). A level's last block is padded with cells of prior 0."""
 
     points: Floats
-    log_prior: Floats
+    log_prior: Singles
     step_m: float
     spacing_m: float
     """The survey's typical distance between RPs."""
@@ -52,7 +52,8 @@ def build_grid(rps: Floats, cells_per_spacing: int) -> Grid:
     n_cells = np.clip(n_coarse * cells_per_spacing**2, _FEWEST_CELLS, most_cells)
     step_m = spacing_m * float(np.sqrt(n_coarse / n_cells))
     cells = np.array([block for level in cover(step_m) for block in _blocks(level)])
-    return Grid(cells[..., :3].copy(), cells[..., 3].copy(), step_m, spacing_m, regularity)
+    points, log_prior = cells[..., :3].copy(), cells[..., 3].astype(np.float32)
+    return Grid(points, log_prior, step_m, spacing_m, regularity)
 
 
 def _split_levels(rps: Floats) -> list[Floats]:

@@ -1,111 +1,136 @@
-"""Gaussian-process regression (kriging) with an exponential kernel.
+"""Gaussian-process regression (kriging) of many fields that were each seen at some of the RPs.
 
 Equation numbers are those of Rasmussen and Williams, Gaussian Processes for Machine Learning.
 """
 
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
+import numba
 import numpy as np
-from scipy.linalg import lapack
-from scipy.optimize import minimize
-from scipy.spatial.distance import cdist
 
-from localization.base import Floats
-
-Patch = tuple[Floats, Floats, Floats]
-"""Some neighbouring RPs: their positions, their values, and how many scans each value averages."""
+from localization.base import Floats, Ints, Singles
 
 _LOCAL_SHARE = 0.55
 """How much of a prediction's variance is judged from the values around it."""
 _SPREAD_TO_VARIANCE = 0.4
-_SHORTEST_LENGTH_M = 1.5
-"""Anything finer is left to the nugget, from which a survey could not tell it."""
 
 
-@dataclass(frozen=True)
-class Covariance:
-    """How a field varies. `nugget` and `scan_noise` are variances, as shares of `variance`."""
+class Kriged(NamedTuple):
+    mean: Singles
+    """(fields, points), by eq. 2.25."""
+    variance: Singles
+    """(fields, points): eq. 2.26, blended with the spread of the values that the mean rests on.
 
-    length_m: float
-    height_stretch: float
-    """A metre upwards decorrelates like this many metres along a floor."""
-    nugget: float
-    """What an RP has of its own, however many scans are averaged there."""
-    scan_noise: float
-    variance: float = 1.0
-
-    def scaled(self, points: Floats) -> Floats:
-        return points * [1, 1, self.height_stretch] / self.length_m
-
-    def correlation(self, first: Floats, second: Floats) -> Floats:
-        # The cap keeps products clear of subnormal numbers, which are very slow.
-        return np.exp(-cdist(self.scaled(first), self.scaled(second)).clip(max=15))
-
-    def noise(self, counts: Floats) -> Floats:
-        return self.nugget + self.scan_noise / counts
-
-
-def fit_covariance(patches: list[Patch], spacing_m: float) -> Covariance:
-    """The most probable covariance (eq. 5.8), under a weak prior that settles tiny surveys."""
-    usual = np.log([4 * spacing_m, 4, 0.1, 0.1])
-    n = sum(len(values) for _, values, _ in patches)
-    if not n:
-        return Covariance(*np.exp(usual))
-
-    def variance_and_log_det(trial: Covariance) -> tuple[float, float]:
-        squares = log_det = 0.0
-        for points, values, counts in patches:
-            root = _cholesky(trial.correlation(points, points), trial.noise(counts))
-            white = lapack.dtrtrs(root, values, lower=True)[0]
-            squares += white @ white
-            log_det += 2 * np.log(root.diagonal()).sum()
-        return squares / n + 1e-6, log_det
-
-    def cost(logs: Floats) -> float:
-        variance, log_det = variance_and_log_det(Covariance(*np.exp(logs)))
-        return np.log(variance) + (log_det + 0.5 * ((logs - usual) ** 2).sum()) / n
-
-    bounds = np.column_stack([usual - 5, usual + 5])
-    bounds[0, 0] = np.log(_SHORTEST_LENGTH_M)
-    search = minimize(cost, usual, method="L-BFGS-B", bounds=bounds, options={"gtol": 1e-3})
-    best = Covariance(*np.exp(search.x))
-    return replace(best, variance=variance_and_log_det(best)[0])
-
-
-class Kriging:
-    """Zero-mean fields, given noisy (RPs, fields) values.
-
-    Predictions are (fields, points), from the (RPs, points) correlation of the RPs with the points.
+    The spread (Yamamoto's interpolation variance) is small within a room and large across a wall,
+    which eq. 2.26 cannot know.
     """
-
-    def __init__(self, correlation: Floats, noise: Floats, values: Floats) -> None:
-        whiten = lapack.dtrtri(_cholesky(correlation, noise), lower=True)[0]
-        self._inverse = whiten.T @ whiten
-        self._values = values.T
-
-    def mean(self, correlation: Floats) -> Floats:
-        """Eq. 2.25."""
-        return self._values @ self._inverse @ correlation
-
-    def variance(self, correlation: Floats, prior_variance: float) -> Floats:
-        """Eq. 2.26, blended with the spread of the values that each prediction rests on.
-
-        The spread (Yamamoto's interpolation variance) is small within a room and large across a
-        wall, which eq. 2.26 cannot know.
-        """
-        weights = self._inverse @ correlation
-        expected = prior_variance * (1 - np.einsum("ij,ij->j", weights, correlation))
-        mean = self._values @ weights
-        weights = np.maximum(weights, 0, out=weights)
-        total = weights.sum(axis=0)
-        spread = self._values**2 @ weights - 2 * mean * (self._values @ weights) + mean**2 * total
-        local = _SPREAD_TO_VARIANCE * spread + prior_variance * np.maximum(1 - total, 0)
-        return (1 - _LOCAL_SHARE) * expected + _LOCAL_SHARE * local
-
-    def left_out_errors(self) -> Floats:
-        """(fields, RPs): each value minus what the other RPs predict for it (eq. 5.12)."""
-        return self._values @ self._inverse / self._inverse.diagonal()
+    left_out_errors: Floats
+    """(fields, RPs): each value less what the other RPs predict for it (eq. 5.12); else 0."""
 
 
-def _cholesky(correlation: Floats, noise: Floats) -> Floats:
-    return lapack.dpotrf(correlation + np.diag(noise), lower=True, overwrite_a=True)[0]
+def krige(
+    among: Floats, to_points: Floats, noise: Floats, values: Floats, prior: float | None = None
+) -> Kriged:
+    """Zero-mean fields, from the RPs' correlations with each other and with some points.
+
+    `values` and their `noise` are (fields, RPs); infinite noise marks an RP where a field was not
+    seen. Fields with the same noise share a solve. Only with the fields' `prior` variance is the
+    variance found.
+    """
+    alike: dict[bytes, list[int]] = {}
+    for field, row in enumerate(noise):
+        alike.setdefault(row.tobytes(), []).append(field)
+    groups = np.concatenate([*alike.values()]), np.cumsum([0, *map(len, alike.values())])
+    reach = to_points.astype(np.float32)
+    variance = np.empty((len(values), 0 if prior is None else reach.shape[1]), np.float32)
+    coefficients, errors = np.zeros((2, *values.shape))
+    seen = np.ascontiguousarray(noise), np.ascontiguousarray(values)
+    _krige(among, reach, *seen, prior or 0.0, *groups, coefficients, errors, variance)
+    return Kriged((coefficients @ to_points).astype(np.float32), variance, errors)
+
+
+@numba.njit(nogil=True, cache=True, error_model="numpy")
+def _krige(
+    among: Floats,
+    to_points: Singles,
+    noise: Floats,
+    values: Floats,
+    prior: float,
+    order: Ints,
+    starts: Ints,
+    coefficients: Floats,
+    errors: Floats,
+    variance: Singles,
+) -> None:
+    seen = np.empty(len(among), np.int64)
+    for group in range(len(starts) - 1):
+        own_noise, n = noise[order[starts[group]]], 0
+        for rp in range(len(among)):
+            if own_noise[rp] < np.inf:
+                seen[n] = rp
+                n += 1
+        inverse, narrow = np.empty((n, n)), np.empty((n, n), np.float32)
+        reach = np.empty((n, variance.shape[1]), np.float32)
+        for i in range(n):
+            for j in range(n):
+                inverse[i, j] = among[seen[i], seen[j]]
+            inverse[i, i] += own_noise[seen[i]]
+            for point in range(reach.shape[1]):
+                reach[i, point] = to_points[seen[i], point]
+        _invert(inverse, narrow)
+        weights = np.dot(narrow, reach)
+        for field in order[starts[group] : starts[group + 1]]:
+            _find_variance(weights, reach, values[field], seen, prior, variance[field])
+            for i in range(n):
+                total = 0.0
+                for j in range(n):
+                    total += inverse[i, j] * values[field, seen[j]]
+                coefficients[field, seen[i]], errors[field, seen[i]] = total, total / inverse[i, i]
+
+
+@numba.njit(nogil=True, fastmath=True, error_model="numpy")
+def _invert(matrix: Floats, narrow: Singles) -> None:
+    """Invert a positive definite matrix in place by the sweep operator, and copy it to `narrow`.
+
+    At these sizes that takes half the time of `np.linalg.inv`, or a little more.
+    """
+    n = len(matrix)
+    column = np.empty(n)
+    for pivot in range(n):
+        scale = 1 / matrix[pivot, pivot]
+        for i in range(n):
+            column[i] = matrix[max(i, pivot), min(i, pivot)]
+        for i in range(n):
+            row, factor = matrix[i], column[i] * scale
+            for j in range(i + 1):
+                row[j] -= factor * column[j]
+        for i in range(n):
+            matrix[max(i, pivot), min(i, pivot)] = column[i] * scale
+        matrix[pivot, pivot] = -scale
+    for i in range(n):
+        for j in range(i + 1):
+            narrow[i, j] = narrow[j, i] = matrix[i, j] = matrix[j, i] = -matrix[i, j]
+
+
+@numba.njit(nogil=True, fastmath=True, error_model="numpy")
+def _find_variance(
+    weights: Singles, reach: Singles, values: Floats, seen: Ints, prior: float, variance: Singles
+) -> None:
+    """Of one field, from the (seen RPs, points) weights and correlations."""
+    zero, count = np.float32(0), len(variance)
+    mean, explained = np.zeros(count, np.float32), np.zeros(count, np.float32)
+    total, spread = np.zeros(count, np.float32), np.zeros(count, np.float32)
+    for i in range(len(weights)):
+        value = np.float32(values[seen[i]])
+        for point in range(count):
+            mean[point] += value * weights[i, point]
+            explained[point] += reach[i, point] * weights[i, point]
+    for i in range(len(weights)):
+        value = np.float32(values[seen[i]])
+        for point in range(count):
+            weight, gap = max(weights[i, point], zero), value - mean[point]
+            total[point] += weight
+            spread[point] += weight * gap * gap
+    for point in range(count):
+        local = _SPREAD_TO_VARIANCE * spread[point] + prior * max(1 - total[point], 0)
+        variance[point] = (1 - _LOCAL_SHARE) * prior * (1 - explained[point]) + _LOCAL_SHARE * local

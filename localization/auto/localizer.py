@@ -1,19 +1,22 @@
 """The `auto` estimator."""
 
+from collections.abc import Iterator
+from typing import ClassVar
+
 import numpy as np
 from numpy.typing import ArrayLike
-from threadpoolctl import threadpool_limits
 
 from localization.auto.fields import Fields
 from localization.auto.grid import build_grid
-from localization.auto.posterior import Posterior, find_posterior
+from localization.auto.posterior import Posterior, find_posteriors
 from localization.auto.radius import draw_folds, radius_factor
 from localization.auto.residuals import study_residuals
 from localization.auto.signal_map import SignalMap
 from localization.auto.survey import summarise
-from localization.base import Diagnostics, Floats, Localizer, estimator
+from localization.base import Diagnostics, Floats, Ints, Localizer, estimator
 from localization.parameters import Count
 from localization.radio_map import reference_points, survey_scale
+from localization.threads import map_chunks, serial_libraries
 
 _NEGLIGIBLE_OFFSET_DB2 = 0.5
 
@@ -24,6 +27,8 @@ class Auto(Localizer):
 
     cells_per_spacing: Count = 3
     """How much finer than the survey the grid is. Very small and large areas override it."""
+
+    _scans_worth_a_thread: ClassVar[int] = 64
 
     def _fit(self, rss: Floats, positions: Floats) -> None:
         self.aps_ = survey_scale(rss).aps
@@ -36,8 +41,7 @@ class Auto(Localizer):
         _, rp_of_scan = reference_points(np.rint(2 * points / self.grid_.step_m))
         self._folds = draw_folds(rss, points, rp_of_scan)
         self._radius_factor: float | None = None
-        # The matrices are small, and threads only slow them down.
-        with threadpool_limits(1, "blas"):
+        with serial_libraries():
             fields = Fields(summarise(rss, points, rp_of_scan), self.grid_)
             offsets_db, self.dependence_ = study_residuals(fields, rss, rp_of_scan)
             if self.dependence_.offset_db2 > _NEGLIGIBLE_OFFSET_DB2:
@@ -47,7 +51,7 @@ class Auto(Localizer):
         self.survey_, self.covariances_ = fields.survey, fields.covariances
 
     def _predict(self, rss: Floats) -> Floats:
-        return self._from_grid(np.array([self._fix(scan, self._posterior(scan)) for scan in rss]))
+        return self._from_grid(np.array([fix for fix, _ in self._located(rss)]))
 
     def predict_radius(self, rss: ArrayLike, coverage: float = 0.9) -> Floats:
         """For each scan, the distance in metres from its fix that holds the truth this often.
@@ -58,15 +62,16 @@ class Auto(Localizer):
             raise ValueError(f"coverage cannot be {coverage!r}; give a share, such as 0.9")
         scans, _ = self._test_scans(rss)
         if self._radius_factor is None:
-            with threadpool_limits(1, "blas"):
+            with serial_libraries():
                 self._radius_factor = radius_factor(
                     self._folds, self.survey_, self.grid_, self.covariances_, self.dependence_
                 )
-        radii_m = np.empty(len(scans))
-        for row, scan in enumerate(scans):
-            posterior = self._posterior(scan)
-            radii_m[row] = posterior.radius_m(self._fix(scan, posterior), coverage)
-        return self._radius_factor * radii_m
+
+        def radii_m(rows: Ints) -> list[float]:
+            return [found.radius_m(fix, coverage) for fix, found in self._located(scans[rows])]
+
+        chunks = map_chunks(radii_m, self._chunks(np.arange(len(scans))))
+        return self._radius_factor * np.concatenate([[], *chunks])
 
     def posterior(self, scan: ArrayLike) -> tuple[Floats, Floats]:
         """Where one scan may have been taken: (cells, 2 or 3) metres, and their probabilities.
@@ -76,7 +81,7 @@ class Auto(Localizer):
         scans, _ = self._test_scans(np.atleast_2d(scan))
         if len(scans) != 1:
             raise ValueError(f"posterior takes one scan, not {len(scans)}")
-        found = self._posterior(scans[0])
+        _, found = next(self._located(scans))
         return self.centre_ + self._from_grid(found.points), found.probabilities
 
     def _diagnostics(self, rss: Floats, positions: Floats) -> Diagnostics:
@@ -89,14 +94,13 @@ class Auto(Localizer):
             "mean_ap_weight": float(np.average(self.dependence_.signal_weights, weights=heard)),
         }
 
-    def _posterior(self, scan: Floats) -> Posterior:
-        return find_posterior(self._map, self.grid_, scan[self.aps_])
-
-    def _fix(self, scan: Floats, posterior: Posterior) -> Floats:
-        """On the grid. A scan that hears none of the survey's APs gets its centre."""
-        if np.isnan(scan[self.aps_]).all():
-            return _in_three_dimensions(-self._corner[None])[0]
-        return posterior.median()
+    def _located(self, rss: Floats) -> Iterator[tuple[Floats, Posterior]]:
+        """Each scan's fix on the grid. One that hears none of the survey's APs gets its centre."""
+        rss = rss.take(self.aps_, axis=1)
+        centre = _in_three_dimensions(-self._corner[None])[0]
+        posteriors = find_posteriors(self._map, self.grid_, rss)
+        for heard, posterior in zip(np.isfinite(rss).sum(axis=1), posteriors, strict=True):
+            yield posterior.median() if heard else centre, posterior
 
     def _from_grid(self, points: Floats) -> Floats:
         return self._corner + points[:, : len(self._corner)]

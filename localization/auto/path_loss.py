@@ -1,11 +1,12 @@
 """The trend of an AP's signal: a log-distance law about the site that fits its readings best."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from localization.base import Floats
+from localization.base import Floats, Ints
 
 _USUAL_SLOPES = np.array([2.5, 1.0])
 """The path-loss exponent, and the loss to other floors in dB per metre of height."""
@@ -20,17 +21,28 @@ _MOST_READINGS = 400
 
 @dataclass(frozen=True)
 class PathLoss:
-    """The site need not be where the AP is: it only has to explain the readings."""
+    """A law for each AP. Its site need not be where the AP is: it only explains the readings."""
 
-    site: Floats
+    sites: Floats
     slopes: Floats
-    intercept_dbm: float
+    intercepts_dbm: Floats
 
-    def __call__(self, points: Floats) -> Floats:
-        return self.intercept_dbm + self.slopes @ _terms(self.site[None], points)[0]
+    @classmethod
+    def fit(cls, points: Floats, mean_dbm: Floats) -> Self:
+        """To (points, APs) readings, which are NaN where an AP was not heard."""
+        sites, slopes, intercepts_dbm = (np.zeros((mean_dbm.shape[1], n)) for n in (3, 2, 1))
+        for ap, dbm in enumerate(mean_dbm.T):
+            if (heard := np.isfinite(dbm)).any():
+                sites[ap], slopes[ap], intercepts_dbm[ap] = _fit_one(points[heard], dbm[heard])
+        return cls(sites, slopes, intercepts_dbm)
+
+    def __call__(self, points: Floats, aps: Ints | slice = slice(None)) -> Floats:
+        """(APs, points) in dBm."""
+        terms = _terms(self.sites[aps], points)
+        return self.intercepts_dbm[aps] + (self.slopes[aps, None] @ terms)[:, 0]
 
 
-def fit_path_loss(points: Floats, dbm: Floats) -> PathLoss:
+def _fit_one(points: Floats, dbm: Floats) -> tuple[Floats, Floats, float]:
     """Ridge regression at each of a narrowing grid of sites. One reading is enough."""
     site = peak = points[dbm.argmax()]
     stride = -(-len(dbm) // _MOST_READINGS)
@@ -49,7 +61,7 @@ def fit_path_loss(points: Floats, dbm: Floats) -> PathLoss:
         best = costs.argmin()
         site = sites[best]
     slopes = np.maximum(_USUAL_SLOPES + change[best, :, 0], 0)
-    return PathLoss(site, slopes, float(dbm.mean() - slopes @ terms[best].mean(axis=1)))
+    return site, slopes, dbm.mean() - slopes @ terms[best].mean(axis=1)
 
 
 def _terms(sites: Floats, points: Floats) -> Floats:

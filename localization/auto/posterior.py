@@ -1,11 +1,15 @@
 """Where one scan may have been taken, and the fix and radius that follow."""
 
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numba
 import numpy as np
+from scipy.spatial.distance import cdist
 
-from localization.auto.grid import Grid
+from localization.auto.grid import BLOCK_CELLS, Grid
+from localization.auto.likelihood import log_likelihoods
 from localization.auto.signal_map import SignalMap
 from localization.base import Floats
 
@@ -15,35 +19,42 @@ _WEISZFELD_STEPS = 12
 
 @dataclass(frozen=True)
 class Posterior:
-    """The cells that are not negligible, (cells, 3), and their probabilities."""
+    """The cells that are not negligible, (cells, 3), and their relative odds."""
 
     points: Floats
-    probabilities: Floats
+    odds: Floats
     step_m: float
+
+    @property
+    def probabilities(self) -> Floats:
+        return self.odds / self.odds.sum()
 
     def median(self) -> Floats:
         """The point with the least expected distance from the truth."""
-        return _geometric_median(self.points, self.probabilities, self.step_m**2 / 2)
+        return _geometric_median(self.points, self.odds, self.step_m**2 / 2)
 
     def radius_m(self, centre: Floats, coverage: float) -> float:
         """Of the ball about `centre` that holds this share of the probability."""
         # A point in a square lies step^2 / 6 from its middle, in the mean square.
-        squares_m2 = ((self.points - centre) ** 2).sum(axis=1) + self.step_m**2 / 6
+        squares_m2 = cdist(centre[None], self.points, "sqeuclidean")[0] + self.step_m**2 / 6
         order = squares_m2.argsort()
-        held = self.probabilities[order].cumsum()
-        return float(np.sqrt(np.interp(coverage, held, squares_m2[order])))
+        held = self.odds[order].cumsum()
+        return float(np.sqrt(np.interp(coverage * held[-1], held, squares_m2[order])))
 
 
-def find_posterior(signal_map: SignalMap, grid: Grid, scan_dbm: Floats) -> Posterior:
-    """A scan that hears nothing leaves the prior."""
-    aps = np.flatnonzero(np.isfinite(scan_dbm))
-    blocks, logs = np.arange(len(grid.points)), grid.log_prior
-    if len(aps):
-        blocks, log_likelihood = signal_map.log_likelihood(aps, scan_dbm[aps])
-        logs = logs[blocks] + log_likelihood
-    block, cell = np.nonzero(logs > logs.max() - _NEGLIGIBLE_LOG_ODDS)
-    odds = np.exp(logs[block, cell] - logs.max())
-    return Posterior(grid.points[blocks[block], cell], odds / odds.sum(), grid.step_m)
+def find_posteriors(signal_map: SignalMap, grid: Grid, rss: Floats) -> Iterator[Posterior]:
+    """One for each scan. A scan that hears nothing leaves the prior."""
+    for scans, blocks, logs in log_likelihoods(signal_map, rss):
+        logs += grid.log_prior[blocks]
+        scans = scans - scans[0]
+        firsts = np.searchsorted(scans, np.arange(scans[-1] + 1))
+        logs -= np.maximum.reduceat(logs.max(axis=1), firsts)[scans, None]
+        kept = np.flatnonzero(logs > -_NEGLIGIBLE_LOG_ODDS)
+        pair, cell = np.divmod(kept, BLOCK_CELLS)
+        points = grid.points.reshape(-1, 3).take(blocks[pair] * BLOCK_CELLS + cell, axis=0)
+        odds = np.exp(logs.take(kept)).astype(float)
+        for start, end in itertools.pairwise([*np.searchsorted(pair, firsts).tolist(), len(pair)]):
+            yield Posterior(points[start:end], odds[start:end], grid.step_m)
 
 
 @numba.njit(nogil=True, cache=True, fastmath=True, error_model="numpy")

@@ -6,7 +6,7 @@ import numpy as np
 
 from localization.auto.fields import Covariances, Fields
 from localization.auto.grid import Grid
-from localization.auto.posterior import find_posterior
+from localization.auto.posterior import find_posteriors
 from localization.auto.residuals import Dependence
 from localization.auto.signal_map import SignalMap
 from localization.auto.survey import Survey
@@ -53,8 +53,8 @@ def radius_factor(
     for fold in folds:
         kept = survey.only(np.isin(np.arange(len(survey.rps)), fold.rps, invert=True))
         signal_map = SignalMap(Fields(kept, grid, covariances), dependence)
-        for scan_dbm, point in zip(fold.rss, fold.points, strict=True):
-            posterior = find_posterior(signal_map, grid, scan_dbm)
+        posteriors = find_posteriors(signal_map, grid, fold.rss)
+        for posterior, point in zip(posteriors, fold.points, strict=True):
             fix = posterior.median()
             ratios.append(np.linalg.norm(fix - point) / posterior.radius_m(fix, _COVERAGE))
     if not ratios:

@@ -1,17 +1,14 @@
 """What the methods share that divide the RPs into groups and search only the likeliest."""
 
-from functools import cache
 from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
-from threadpoolctl import ThreadpoolController
 
 from localization.base import Diagnostics, Floats, Ints, Localizer, Mask
 from localization.radio_map import Scale
-
-_thread_pools = cache(ThreadpoolController)
+from localization.threads import serial_libraries
 
 
 class PartitionedLocalizer(Localizer):
@@ -24,9 +21,7 @@ class PartitionedLocalizer(Localizer):
     """The group of each RP; None when the stage is off."""
 
     def fit(self, rss: ArrayLike, positions: ArrayLike) -> Self:
-        # Threaded BLAS gains little on matrices this small, is several times slower on a busy
-        # machine, and rounds differently for each number of threads.
-        with _thread_pools().limit(limits=1, user_api="blas"):
+        with serial_libraries():
             return super().fit(rss, positions)
 
     def candidates(self, rss: ArrayLike) -> Mask:

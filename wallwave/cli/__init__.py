@@ -6,9 +6,12 @@ Commands import the library when they run, so that `--help` is instant.
 import sys
 import warnings
 
+from wallwave.process import collect_garbage_rarely
+
 
 def main() -> None:
     """A user's mistake ends with a message and status 2, never a traceback."""
+    collect_garbage_rarely()
     from simulator.errors import InputError
     from wallwave.cli.app import app
     from wallwave.cli.console import printable

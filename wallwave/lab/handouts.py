@@ -10,6 +10,7 @@ from wallwave.arguments import FilePath, Progress, no_progress
 from wallwave.lab.lesson import Lesson, load_lesson
 from wallwave.lab.pages import lesson_page, render
 from wallwave.output import new_results, slug
+from wallwave.process import local_workers
 
 _MOST_PAGES_UNSHARED = 2
 """So few are done before other processes could start."""
@@ -40,7 +41,8 @@ def export(
         for name, lessons in sets.items():
             (draft / name).mkdir()
             _write(draft / name / "index.html", render("index", lessons=lessons, links=links))
-        pool = Parallel(n_jobs=-1 if len(jobs) > _MOST_PAGES_UNSHARED else 1, return_as="generator")
+        with local_workers(-1 if len(jobs) > _MOST_PAGES_UNSHARED else 1):
+            pool = Parallel(return_as="generator")
         made = pool(delayed(_page_and_answer)(sets[name][n], n, links) for name, n in jobs)
         for done, ((name, number), (page, answer)) in enumerate(zip(jobs, made, strict=True), 1):
             _write(draft / name / links[number], page)

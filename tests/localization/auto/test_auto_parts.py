@@ -9,9 +9,10 @@ from scipy.spatial.distance import cdist
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import Matern
 
+from localization.auto.covariance import Covariance, fit_covariance
 from localization.auto.grid import build_grid
-from localization.auto.kriging import Covariance, Kriging, fit_covariance
-from localization.auto.path_loss import fit_path_loss
+from localization.auto.kriging import krige
+from localization.auto.path_loss import PathLoss
 from localization.auto.posterior import Posterior
 from localization.auto.residuals import independence, scan_offsets
 from localization.auto.survey import summarise
@@ -28,26 +29,30 @@ def rng():
 
 def test_kriging_agrees_with_scikit_learn(rng):
     rps, cells = rng.uniform(0, 20, (2, 30, 3))
-    values, noise = rng.normal(size=(30, 2)), rng.uniform(0.05, 0.3, 30)
-    covariance = Covariance(length_m=8, height_stretch=4, nugget=0, scan_noise=0)
-    field = Kriging(covariance.correlation(rps, rps), noise, values)
+    values, noise = rng.normal(size=(3, 30)), np.tile(rng.uniform(0.05, 0.3, 30), (3, 1))
+    noise[1, ::3] = np.inf
+    correlation = Covariance(length_m=8, height_stretch=4, nugget=0, scan_noise=0).correlation
+    found = krige(correlation(rps, rps), correlation(rps, cells), noise, values)
 
-    def oracle(kept):
-        model = GaussianProcessRegressor(Matern([8, 8, 2], "fixed", nu=0.5), alpha=noise[kept])
-        return model.fit(rps[kept], values[kept])
+    def oracle(field, kept):
+        kernel = Matern([8, 8, 2], "fixed", nu=0.5)
+        model = GaussianProcessRegressor(kernel, alpha=noise[field, kept])
+        return model.fit(rps[kept], values[field, kept])
 
-    expected = oracle(slice(None)).predict(cells)
-    assert_allclose(field.mean(covariance.correlation(rps, cells)).T, expected, atol=1e-5)
-    left_out = [oracle(np.arange(30) != rp).predict(rps[[rp]])[0] for rp in range(30)]
-    assert_allclose(field.left_out_errors().T, values - left_out, atol=1e-5)
+    for field, seen in enumerate(map(np.flatnonzero, np.isfinite(noise))):
+        assert_allclose(found.mean[field], oracle(field, seen).predict(cells), atol=1e-5)
+        left_out = [oracle(field, seen[seen != rp]).predict(rps[[rp]])[0] for rp in seen]
+        errors = values[field, seen] - left_out
+        assert_allclose(found.left_out_errors[field, seen], errors, atol=1e-5)
 
 
 def test_kriging_is_least_sure_across_a_wall_and_far_from_the_survey():
     rps, covariance = lattice(10, 1, 2), Covariance(8, 1, 0, 0)
-    step_db = np.where(rps[:, :1] < 9, 6.0, -6.0)
-    field = Kriging(covariance.correlation(rps, rps), np.full(10, 1e-6), step_db)
+    step_db = np.where(rps[None, :, 0] < 9, 6.0, -6.0)
     cells = np.array([[4, 0, 0], [3, 0, 0], [9, 0, 0], [500, 0, 0]])
-    at_rp, in_room, at_wall, far = field.variance(covariance.correlation(rps, cells), 30)[0]
+    correlations = covariance.correlation(rps, rps), covariance.correlation(rps, cells)
+    found = krige(*correlations, np.full((1, 10), 1e-6), step_db, prior=30.0)
+    at_rp, in_room, at_wall, far = found.variance[0]
     assert at_rp == pytest.approx(0, abs=1e-3)
     assert at_wall > 5 * in_room > 0
     assert far == pytest.approx(30, rel=1e-3)
@@ -57,7 +62,9 @@ def test_a_planted_covariance_is_recovered(rng):
     points, counts = lattice(7, 7, 2), rng.choice([1.0, 10.0], 49)
     matrix = 25 * np.exp(-cdist(points, points) / 5) + np.diag(9 / counts)
     fields = rng.multivariate_normal(np.zeros(49), matrix, 60)
-    found = fit_covariance([(points, values, counts) for values in fields], spacing_m=2)
+    sizes = rng.integers(30, 50, len(fields))
+    patches = [(points[:n], fields[row, :n], counts[:n]) for row, n in enumerate(sizes)]
+    found = fit_covariance(patches, spacing_m=2)
     assert found.length_m == pytest.approx(5, rel=0.25)
     assert found.variance == pytest.approx(25, rel=0.2)
     assert found.variance * found.scan_noise == pytest.approx(9, rel=0.25)
@@ -66,9 +73,9 @@ def test_a_planted_covariance_is_recovered(rng):
 def test_path_loss_finds_an_ap_outside_the_survey():
     points, ap = lattice(15, 10, 2), np.array([-3, 11, 0])
     dbm = -30 - 30 * np.log10(np.hypot(np.linalg.norm(points - ap, axis=1), 2.5))
-    trend = fit_path_loss(points, dbm)
-    assert np.linalg.norm(trend.site - ap) < 2
-    assert_allclose(trend(points), dbm, atol=1.5)
+    trend = PathLoss.fit(points, dbm[:, None])
+    assert np.linalg.norm(trend.sites - ap) < 2
+    assert_allclose(trend(points)[0], dbm, atol=1.5)
 
 
 def test_a_summary_averages_only_what_was_heard():

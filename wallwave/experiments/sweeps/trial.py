@@ -3,12 +3,11 @@
 import itertools
 import pickle
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 import cloudpickle
-from threadpoolctl import ThreadpoolController
 
+from localization.threads import serial_libraries
 from simulator.memo import Memo
 from simulator.scans import Scans
 from simulator.simulation import Simulation
@@ -38,8 +37,7 @@ class Trials:
         scores: dict[Cell, Scores] = {}
         in_order = sorted(cells, key=lambda cell: (cell.survey_key, cell.scans_key))
         memo = Memo()
-        # BLAS adds in another order on more threads, and the numbers must not depend on that.
-        with _thread_pools().limit(limits=1):
+        with serial_libraries():  # The numbers must not depend on the count of workers.
             for _, same_survey in itertools.groupby(in_order, lambda cell: cell.survey_key):
                 survey: Scans | None = None
                 fitted: dict[Contender, Attempt] = {}
@@ -84,8 +82,3 @@ def _figures(attempt: Attempt, judge: Judge) -> dict[str, Any]:
     figures |= {"blind": int(judge.test.blind.sum())}
     figures |= {"fit_s": attempt.fit_s, "predict_s": attempt.predict_s}
     return figures | ({"caution": "; ".join(attempt.cautions)} if attempt.cautions else {})
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()

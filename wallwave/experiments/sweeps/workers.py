@@ -10,11 +10,11 @@ from typing import Any, TypeVar
 import joblib
 
 from simulator.errors import InputError
+from wallwave.process import local_workers
 
 Outcome = TypeVar("Outcome")
 
 _CONNECT_TIMEOUT_S = 3
-_IDLE_WORKER_S = 30
 
 
 def check_workers(workers: int | None, scheduler: str | None) -> None:
@@ -44,8 +44,7 @@ def run_trials(
             stack.enter_context(joblib.parallel_config("dask", n_jobs=-1))
         else:
             count = min(workers or joblib.cpu_count(), len(trials))
-            local = joblib.parallel_config("loky", n_jobs=count, idle_worker_timeout=_IDLE_WORKER_S)
-            stack.enter_context(local)
+            stack.enter_context(local_workers(count))
         # A cluster gets all at once, so that it has work for any new workers.
         ahead = "all" if scheduler else "2 * n_jobs"
         pool = joblib.Parallel(return_as="generator_unordered", batch_size=1, pre_dispatch=ahead)
