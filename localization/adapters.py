@@ -6,7 +6,8 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.multioutput import MultiOutputRegressor
 
-from localization.base import Floats, Ints, Localizer, estimator
+from localization.arrays import Floats, Ints
+from localization.base import Localizer, estimator
 
 
 def as_localizer(model: Any) -> Localizer:

@@ -4,18 +4,15 @@ from dataclasses import dataclass
 from typing import ClassVar, Self, TypeVar, dataclass_transform
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
+from localization.arrays import Floats, Ints, Mask
 from localization.parameters import check_parameter
 from localization.threads import map_chunks, n_threads
 
-Floats = NDArray[np.float64]
-Singles = NDArray[np.float32]
-Ints = NDArray[np.int64]
-Mask = NDArray[np.bool_]
 Diagnostics = dict[str, float | bool]
 
 _MOST_SCANS_PER_CHUNK = 2048

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from localization.base import Floats, Ints, Singles
+from localization.arrays import Floats, Ints, Singles
 
 
 def squared_lengths(rows: Floats) -> Floats:

@@ -1,12 +1,13 @@
 """The levels of a building, as the heights of a survey show them."""
 
 import numpy as np
-from numpy.typing import NDArray
+
+from localization.arrays import Floats, Ints
 
 LEVEL_GAP_M = 1.0
 
 
-def find_levels(positions: NDArray[np.float64]) -> NDArray[np.int64]:
+def find_levels(positions: Floats) -> Ints:
     """The level of each position, from 0 upwards. Heights under a metre apart are one level."""
     if positions.shape[1] < 3:
         return np.zeros(len(positions), dtype=np.int64)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numba
 import numpy as np
 
-from localization.base import Floats, Ints
+from localization.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)

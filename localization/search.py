@@ -11,7 +11,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from localization.base import Floats, Ints, Mask
+from localization.arrays import Floats, Ints, Mask
 
 Slots = NDArray[np.uint64]
 Metric = Literal["euclidean", "cosine", "dot", "manhattan", "sorensen"]

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 
-from localization.base import Floats
+from localization.arrays import Floats
 
 Patch = tuple[Floats, Floats, Floats]
 """Some neighbouring RPs: their positions, their values, and how many scans each value averages."""

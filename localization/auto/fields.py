@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
+from localization.arrays import Floats, Ints, Singles
 from localization.auto.covariance import Covariance, Patch, fit_covariance
 from localization.auto.grid import BLOCK_CELLS, Grid
 from localization.auto.kriging import Kriged, krige
 from localization.auto.path_loss import PathLoss
 from localization.auto.survey import Survey
-from localization.base import Floats, Ints, Singles
 from localization.threads import map_chunks
 
 _NEIGHBOURS = 144

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import log_expit
 
-from localization.base import Floats, Ints, Singles
+from localization.arrays import Floats, Ints, Singles
 from localization.levels import find_levels
 from localization.radio_map import reference_points
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from localization.base import Floats, Ints, Singles
+from localization.arrays import Floats, Ints, Singles
 
 _LOCAL_SHARE = 0.55
 """How much of a prediction's variance is judged from the values around it."""

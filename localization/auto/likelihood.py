@@ -6,9 +6,9 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from localization.arrays import Floats, Ints, Singles
 from localization.auto.grid import BLOCK_CELLS
 from localization.auto.signal_map import KEENNESS, SignalMap
-from localization.base import Floats, Ints, Singles
 
 _OFFSET_MARGIN = 2.0
 """Widens the variance of the survey's offsets, for a phone that only resembles the survey's."""

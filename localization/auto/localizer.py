@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from localization.arrays import Floats, Ints
 from localization.auto.fields import Fields
 from localization.auto.grid import build_grid
 from localization.auto.posterior import Posterior, find_posteriors
@@ -13,7 +14,7 @@ from localization.auto.radius import draw_folds, radius_factor
 from localization.auto.residuals import study_residuals
 from localization.auto.signal_map import SignalMap
 from localization.auto.survey import summarise
-from localization.base import Diagnostics, Floats, Ints, Localizer, estimator
+from localization.base import Diagnostics, Localizer, estimator
 from localization.parameters import Count
 from localization.radio_map import reference_points, survey_scale
 from localization.threads import map_chunks, serial_libraries

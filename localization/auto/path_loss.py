@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from localization.base import Floats, Ints
+from localization.arrays import Floats, Ints
 
 _USUAL_SLOPES = np.array([2.5, 1.0])
 """The path-loss exponent, and the loss to other floors in dB per metre of height."""

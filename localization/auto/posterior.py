@@ -8,10 +8,10 @@ import numba
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from localization.arrays import Floats
 from localization.auto.grid import BLOCK_CELLS, Grid
 from localization.auto.likelihood import log_likelihoods
 from localization.auto.signal_map import SignalMap
-from localization.base import Floats
 
 _NEGLIGIBLE_LOG_ODDS = 10.0
 _WEISZFELD_STEPS = 12

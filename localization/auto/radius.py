@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from localization.arrays import Floats, Ints
 from localization.auto.fields import Covariances, Fields
 from localization.auto.grid import Grid
 from localization.auto.posterior import find_posteriors
 from localization.auto.residuals import Dependence
 from localization.auto.signal_map import SignalMap
 from localization.auto.survey import Survey
-from localization.base import Floats, Ints
 
 _COVERAGE = 0.9
 _FOLDS = 5

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from localization.arrays import Floats, Ints
 from localization.auto.fields import Fields
-from localization.base import Floats, Ints
 
 _MOST_SCANS = 4000
 

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from localization.arrays import Ints, Singles
 from localization.auto.fields import Fields
 from localization.auto.grid import BLOCK_CELLS
 from localization.auto.residuals import Dependence
-from localization.base import Ints, Singles
 from localization.threads import map_chunks
 
 _CHANCE_RANGE = (0.012, 0.92)

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from localization.base import Floats, Ints, Mask
+from localization.arrays import Floats, Ints, Mask
 from localization.geometry import group_means
 from localization.radio_map import RadioMap, Scale
 

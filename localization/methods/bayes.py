@@ -1,6 +1,7 @@
 """Gaussian naive Bayes per RP: the "Bayesian" baseline of the FCM-RDFL paper."""
 
-from localization.base import Floats, Ints, estimator
+from localization.arrays import Floats, Ints
+from localization.base import estimator
 from localization.methods.subarea_matcher import SubareaMatcher
 from localization.parameters import Count, Positive
 from localization.radio_map import RadioMap

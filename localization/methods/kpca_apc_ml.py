@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from localization.base import Diagnostics, Floats, Ints, Mask, estimator
+from localization.arrays import Floats, Ints, Mask
+from localization.base import Diagnostics, estimator
 from localization.geometry import landmarks, squared_lengths
 from localization.methods.partitioned import PartitionedLocalizer
 from localization.parameters import Count, NotHeardDbm, Positive, Seed

@@ -10,7 +10,8 @@ from sklearn.neural_network import MLPRegressor
 from sklearn.preprocessing import StandardScaler
 
 from localization.adapters import Regression
-from localization.base import Diagnostics, Floats, estimator
+from localization.arrays import Floats
+from localization.base import Diagnostics, estimator
 from localization.parameters import Count, NonNegative, Seed
 
 _INPUT_SCALE_DB = 30

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
-from localization.base import Diagnostics, Floats, Ints, Localizer, Mask
+from localization.arrays import Floats, Ints, Mask
+from localization.base import Diagnostics, Localizer
 from localization.radio_map import Scale
 from localization.threads import serial_libraries
 

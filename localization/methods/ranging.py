@@ -5,7 +5,8 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from localization.base import Diagnostics, Floats, Ints, Localizer, estimator
+from localization.arrays import Floats, Ints
+from localization.base import Diagnostics, Localizer, estimator
 from localization.geometry import group_means
 from localization.levels import find_levels
 from localization.parameters import Count

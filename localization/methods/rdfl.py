@@ -4,7 +4,8 @@ from typing import Literal
 
 import numpy as np
 
-from localization.base import Floats, Ints, estimator
+from localization.arrays import Floats, Ints
+from localization.base import estimator
 from localization.methods.subarea_matcher import SubareaMatcher
 from localization.parameters import Count, NonNegative
 from localization.radio_map import RadioMap

@@ -5,7 +5,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from localization.base import Diagnostics, Floats, Ints, Mask, estimator
+from localization.arrays import Floats, Ints, Mask
+from localization.base import Diagnostics, estimator
 from localization.methods.partitioned import PartitionedLocalizer
 from localization.parameters import Count, Natural, NotHeardDbm, Positive, Seed
 from localization.radio_map import RadioMap, build_radio_map

@@ -5,7 +5,7 @@ A cosine discards the overall level, and with few APs that is most of what there
 
 import numpy as np
 
-from localization.base import Floats
+from localization.arrays import Floats
 
 DEFAULT_ANCHOR = 0.5
 

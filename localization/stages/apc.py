@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from localization.base import Ints, Singles
+from localization.arrays import Ints, Singles
 
 _STEADY_ITERATIONS = 15
 _BLOCK = 64

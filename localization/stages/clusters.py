@@ -5,7 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from localization.base import CollapseWarning, Diagnostics, Floats, Ints, Mask, Singles
+from localization.arrays import Floats, Ints, Mask, Singles
+from localization.base import CollapseWarning, Diagnostics
 from localization.geometry import group_means, median, squared_distances
 from localization.search import Index
 from localization.stages.apc import Exemplars, affinity_propagation

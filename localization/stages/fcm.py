@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from localization.base import Floats, Singles
+from localization.arrays import Floats, Singles
 from localization.geometry import left_factor, right_factor
 
 

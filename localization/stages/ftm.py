@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from localization.base import Floats
+from localization.arrays import Floats
 
 Beta = Annotated[float, Field(ge=0.5, le=1000)]
 DEFAULT_BETA = 8

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from localization.base import Floats, Ints
+from localization.arrays import Floats, Ints
 from localization.geometry import squared_lengths
 
 _MOST_ITERATIONS = 100

@@ -6,7 +6,8 @@ import numba
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
-from localization.base import CollapseWarning, Floats
+from localization.arrays import Floats
+from localization.base import CollapseWarning
 from localization.geometry import left_factor, median, right_factor, squared_distances
 
 _MOST_SOLVED_EXACTLY = 500

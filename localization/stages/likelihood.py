@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from localization.base import Floats, Ints, Mask
+from localization.arrays import Floats, Ints, Mask
 from localization.search import Index
 
 _SCANS_PER_CHUNK = 4096

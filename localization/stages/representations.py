@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from localization.base import Floats
+from localization.arrays import Floats
 from localization.stages.ftm import ftm
 
 Representation = Literal["positive", "exponential", "powed", "ftm"]

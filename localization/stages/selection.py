@@ -4,7 +4,8 @@ import warnings
 
 import numpy as np
 
-from localization.base import CollapseWarning, Floats, Ints, Mask
+from localization.arrays import Floats, Ints, Mask
+from localization.base import CollapseWarning
 from localization.radio_map import RadioMap
 from localization.stages.kmeans import k_means, seed_centres
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
-from localization.base import Floats
+from localization.arrays import Floats
 from localization.levels import find_levels
 
 _LEVELS_APART_M = 1e7

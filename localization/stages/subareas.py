@@ -6,7 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from localization.base import CollapseWarning, Diagnostics, Floats, Ints
+from localization.arrays import Floats, Ints
+from localization.base import CollapseWarning, Diagnostics
 from localization.geometry import group_means, landmarks, squared_distances
 from localization.radio_map import RadioMap
 from localization.search import Index

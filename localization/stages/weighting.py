@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from localization.base import Floats
+from localization.arrays import Floats
 
 
 def weighted_mean(positions: Floats, weights: Floats) -> Floats:

@@ -4,7 +4,7 @@ import shapely
 
 import wallwave as ww
 from simulator.scenario.radio import Radio
-from wallwave.experiments.placement.matching import add_errors
+from wallwave.experiments.placement.matching import Rounds, Scene, add_errors
 from wallwave.experiments.placement.surrogate import Surrogate
 
 FLAT = """
@@ -41,12 +41,13 @@ def real_error_m(scenario, trials):
 
 def test_the_kernel_is_wknn():
     random = np.random.default_rng(0)
-    survey, test = (random.uniform(-90, -40, (n, 6)).astype(np.float32) for n in (50, 20))
-    rps_m, truth_m = (random.uniform(0, 20, (n, 3)).astype(np.float32) for n in (50, 20))
-    costs = ((test[:, None, :3] - survey[:, :3]) ** 2).sum(axis=2)
-    order, sums_m = costs.argsort(), np.zeros(3)
-    options = survey.T[3:].copy(), test.T[3:].copy()
-    add_errors(order, np.sort(costs), *options, rps_m[order] - truth_m[:, None], sums_m)
+    rss = random.uniform(-90, -40, (70, 6)).astype(np.float32)
+    places_m = random.uniform(0, 20, (70, 3)).astype(np.float32)
+    (survey, test), (rps_m, truth_m) = np.split(rss, [50]), np.split(places_m, [50])
+    above_sensitivity_db = np.full((1, 70), 95, np.float32)
+    scene = Scene(50, places_m, above_sensitivity_db, rss.T[:3].copy(), rss.T[3:].copy())
+    no_noise_db, sums_m = np.zeros((1, 4, 20), np.float32), np.zeros(3)
+    add_errors(scene, Rounds(np.zeros((1, 4), int), np.arange(50, 70)[None], no_noise_db), sums_m)
     for option, sum_m in enumerate(sums_m):
         aps = [0, 1, 2, 3 + option]
         fixes_m = ww.localizer("wknn").fit(survey[:, aps], rps_m).predict(test[:, aps])

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from localization.threads import serial_libraries
 from simulator.errors import InputError
 from simulator.scans import Scans
 from simulator.scenario.measuring import Receiver
@@ -66,9 +67,10 @@ def calibrate(
     matched = match_scans(sim, scans, first_floor)
     visits = Visits.of(matched)
     links = build_links(sim, visits, random)
-    fit = Fit.before_fitting(sim, links, visits).with_earned_extras()
-    found = read_parameters(sim, visits, fit)
-    validation = hold_out(sim, visits, fit, random, progress) if validate else None
+    with serial_libraries():
+        fit = Fit.before_fitting(sim, links, visits).with_earned_extras()
+        found = read_parameters(sim, visits, fit)
+        validation = hold_out(sim, visits, fit, random, progress) if validate else None
     notes = (
         *scans.notes,
         *matched.notes,

@@ -12,6 +12,7 @@ import numpy as np
 
 from simulator.arrays import Floats, Mask
 from simulator.simulation import Simulation
+from simulator.threads import run_blocks
 from wallwave.experiments.calibration.detection import Detection
 from wallwave.experiments.calibration.links import Links
 from wallwave.experiments.calibration.spreads import Spreads
@@ -20,6 +21,7 @@ from wallwave.experiments.calibration.visits import Visits
 
 _UNOBSERVED_DB2 = 1e8
 _FARTHEST_STAND_IN_DB = 30.0
+_ROWS_AT_ONCE = 32
 _STEP_SHARE = 0.7
 _FEWEST_ROUNDS, _MOST_ROUNDS = 3, 60
 _SETTLED_SES = 0.03
@@ -113,7 +115,13 @@ class Fit:
         covariance = self.spreads.field_covariance(self.links)
         doubt_db2 = np.where(self.used, self.stand_in_db2, _UNOBSERVED_DB2)
         _diagonal(covariance)[:] += self.own_db2 + doubt_db2
-        return np.asarray(np.linalg.inv(covariance), float)
+
+        def invert(some: Floats) -> None:
+            some[:] = np.linalg.inv(some)
+
+        blocks = np.array_split(covariance, len(covariance) // _ROWS_AT_ONCE + 1)
+        run_blocks(invert, blocks, threaded=True)
+        return covariance
 
     def _improved(self) -> Self:
         links, precision = self.links, self._precision()

@@ -46,23 +46,28 @@ class Spreads:
 
     def field_covariance(self, links: Links) -> Floats:
         """(rows, positions, positions)"""
-        return (self.field_db**2 * np.exp(-links.apart_m / self.decorrelation_m))[links.patch]
+        return self._by_patch(links)[links.patch]
+
+    def _by_patch(self, links: Links) -> Floats:
+        return self.field_db**2 * np.exp(-links.apart_m / self.decorrelation_m)
 
     def improved(self, links: Links, precision: Floats, pull: Floats, used_up: Floats) -> Self:
         """An average-information step of restricted maximum likelihood (Gilmour et al. 1995).
 
         `pull` is the precision times the residuals; `used_up` comes from the trend's step.
         """
-        field = self.field_covariance(links)
-        derivatives = [
-            2 * field,
-            field * (links.apart_m / self.decorrelation_m)[links.patch],
-            np.broadcast_to(2 * self.own_db**2 * np.eye(field.shape[1]), field.shape),
-        ]
+        field = self._by_patch(links)
+        own = np.broadcast_to(self.own_db**2 * np.eye(field.shape[1]), field.shape)
+        by_distance = field * links.apart_m / self.decorrelation_m
+        derivatives = np.stack([2 * field, by_distance, 2 * own], axis=1)
         factors = np.concatenate([pull[..., None], used_up], axis=2)
-        surplus = factors @ factors.mT - precision
-        gradient = np.array([np.einsum("rij,rij->", each, surplus) / 2 for each in derivatives])
-        moved = np.concatenate([each @ pull[..., None] for each in derivatives], axis=2)
+        gradient, moved = np.zeros(3), np.empty((*pull.shape, 3))
+        for patch in np.unique(links.patch):
+            rows = links.patch == patch
+            surplus = np.tensordot(factors[rows], factors[rows], ([0, 2], [0, 2]))
+            surplus -= precision[rows].sum(axis=0)
+            gradient += np.tensordot(derivatives[patch], surplus) / 2
+            moved[rows] = (derivatives[patch] @ pull[rows].T).T
         information = np.tensordot(moved, precision @ moved, axes=([0, 1], [0, 1])) / 2
 
         covariance = np.linalg.inv(information + np.diag(_LOG_PRIOR_SD**-2))

@@ -1,50 +1,116 @@
 """The error of weighted k-NN for many alternatives of one AP, the other APs staying as they are."""
 
+from typing import NamedTuple
+
 import numba
 import numpy as np
+from numpy.typing import NDArray
 
 from simulator.arrays import Floats, Ints, Singles
 
+Indices = NDArray[np.uint32]
+
 NEIGHBOURS = 4
 """As in `wknn`."""
+_BINS, _BINS_PER_DB = 128, 2
+
+
+class Scene(NamedTuple):
+    """Places are the RPs, and then those that can be tested."""
+
+    rp_count: int
+    places_m: Singles
+    fields_db: Singles
+    """(fields, places): shadowing, less the receiver's sensitivity."""
+    others_dbm: Singles
+    """(APs, places): the mean signal without shadowing."""
+    options_dbm: Singles
+    """(alternatives, places)"""
+
+
+class Rounds(NamedTuple):
+    """Random draws. The first AP is the one that has alternatives."""
+
+    fields: Ints
+    """(rounds, APs): the shadowing of each."""
+    tested: Ints
+    """(rounds, fixes): places."""
+    noise_db: Singles
+    """(rounds, APs, fixes)"""
 
 
 @numba.njit(nogil=True, cache=True, error_model="numpy")
-def add_errors(
-    shortlists: Ints,
-    costs: Singles,
-    survey_dbm: Singles,
-    test_dbm: Singles,
-    offsets_m: Singles,
-    errors_m: Floats,
-) -> None:
-    """Add each fix's error to `errors_m` (alternatives,).
+def add_errors(scene: Scene, rounds: Rounds, errors_m: Floats) -> None:
+    """Add the error of every fix to `errors_m` (alternatives,)."""
+    rp_count, places_m, fields_db, others_dbm, options_dbm = scene
+    zero, count = np.float32(0), min(NEIGHBOURS, rp_count)
+    survey_db = np.empty((len(others_dbm), rp_count), np.float32)
+    costs, least = np.empty(rp_count, np.float32), np.empty(rp_count, np.float32)
+    order, bins = np.empty(rp_count, np.uint32), np.empty(rp_count, np.uint32)
+    first = np.empty(_BINS + 1, np.uint32)
+    best_cost, best = np.empty(count, np.float32), np.zeros(count, np.uint32)
+    for turn in range(len(rounds.fields)):
+        fields, noise_db = rounds.fields[turn], rounds.noise_db[turn]
+        for ap in range(len(others_dbm)):
+            mean_dbm, field_db = others_dbm[ap], fields_db[fields[1 + ap]]
+            for rp in range(rp_count):
+                survey_db[ap, rp] = max(mean_dbm[rp] + field_db[rp], zero)
+        for fix, place in enumerate(rounds.tested[turn]):
+            for rp in range(rp_count):
+                costs[rp] = 0
+            for ap in range(len(others_dbm)):
+                luck_db = fields_db[fields[1 + ap], place] + noise_db[1 + ap, fix]
+                scan_db = max(others_dbm[ap, place] + luck_db, zero)
+                for rp in range(rp_count):
+                    costs[rp] += (survey_db[ap, rp] - scan_db) ** 2
+            _sort_roughly(costs, bins, first, order, least)
+            field_db = fields_db[fields[0]]
+            for option in range(len(errors_m)):
+                mean_dbm = options_dbm[option]
+                scan_db = max(mean_dbm[place] + field_db[place] + noise_db[0, fix], zero)
+                for slot in range(count):
+                    best_cost[slot] = np.inf
+                for rank in range(rp_count):
+                    # One more AP can only add to a cost, so no later RP can be a neighbour.
+                    if least[rank] >= best_cost[count - 1]:
+                        break
+                    near = order[rank]
+                    gap_db = max(mean_dbm[near] + field_db[near], zero) - scan_db
+                    cost, slot = costs[near] + gap_db * gap_db, count - 1
+                    if cost < best_cost[slot]:
+                        while slot and cost < best_cost[slot - 1]:
+                            best_cost[slot], best[slot] = best_cost[slot - 1], best[slot - 1]
+                            slot -= 1
+                        best_cost[slot], best[slot] = cost, near
+                errors_m[option] += _error_m(places_m, place, best, best_cost)
 
-    For each fix, `shortlists` and `costs` hold the RPs in order of their squared distance over the
-    other APs, and `offsets_m` where they lie from the truth. `survey_dbm` is (alternatives, RPs)
-    and `test_dbm` (alternatives, fixes).
-    """
-    count = min(NEIGHBOURS, shortlists.shape[1])
-    best_cost, best = np.empty(count, np.float32), np.zeros(count, np.int64)
-    for fix in range(len(shortlists)):
-        for option in range(len(errors_m)):
-            best_cost[:] = np.inf
-            for rank in range(shortlists.shape[1]):
-                # One more AP can only add to a cost, so no later RP can be a neighbour.
-                if costs[fix, rank] >= best_cost[count - 1]:
-                    break
-                gap_db = survey_dbm[option, shortlists[fix, rank]] - test_dbm[option, fix]
-                cost, slot = costs[fix, rank] + gap_db * gap_db, count - 1
-                if cost < best_cost[slot]:
-                    while slot and cost < best_cost[slot - 1]:
-                        best_cost[slot], best[slot] = best_cost[slot - 1], best[slot - 1]
-                        slot -= 1
-                    best_cost[slot], best[slot] = cost, rank
-            x_m = y_m = z_m = total = 0.0
-            for slot in range(count):
-                weight = 1 / np.sqrt(best_cost[slot] + np.float32(1e-6))
-                x_m += weight * offsets_m[fix, best[slot], 0]
-                y_m += weight * offsets_m[fix, best[slot], 1]
-                z_m += weight * offsets_m[fix, best[slot], 2]
-                total += weight
-            errors_m[option] += np.sqrt(x_m * x_m + y_m * y_m + z_m * z_m) / total
+
+@numba.njit(nogil=True, error_model="numpy", inline="always")
+def _sort_roughly(
+    costs: Singles, bins: Indices, first: Indices, order: Indices, least: Singles
+) -> None:
+    """A counting sort. Fills the RPs' `order`, and the `least` cost from each rank on."""
+    for b in range(len(first)):
+        first[b] = 0
+    for rp in range(len(costs)):
+        bins[rp] = min(np.sqrt(costs[rp]) * np.float32(_BINS_PER_DB), np.float32(_BINS - 1))
+    for rp in range(len(costs)):
+        first[bins[rp] + 1] += 1
+    for b in range(_BINS):
+        first[b + 1] += first[b]
+    for rp in range(len(costs)):
+        rank = first[bins[rp]]
+        first[bins[rp]] += 1
+        order[rank], least[rank] = rp, (np.float32(bins[rp]) / np.float32(_BINS_PER_DB)) ** 2
+
+
+@numba.njit(nogil=True, error_model="numpy", inline="always")
+def _error_m(places_m: Singles, place: int, neighbours: Indices, costs: Singles) -> float:
+    x_m = y_m = z_m = total = np.float32(0)
+    for slot, rp in enumerate(neighbours):
+        weight = np.float32(1) / np.sqrt(costs[slot] + np.float32(1e-6))
+        x_m += weight * (places_m[rp, 0] - places_m[place, 0])
+        y_m += weight * (places_m[rp, 1] - places_m[place, 1])
+        z_m += weight * (places_m[rp, 2] - places_m[place, 2])
+        total += weight
+    return np.sqrt(x_m * x_m + y_m * y_m + z_m * z_m) / total

@@ -10,13 +10,13 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import ndtr
 
-from simulator.arrays import Floats, Ints, Singles
+from simulator.arrays import Floats, Singles
 from simulator.sampling import listed_spots, numbered_spots, random_spots
 from simulator.scenario.radio import AccessPoint, Radio
 from simulator.scenario.schema import Scenario
 from simulator.simulation import Simulation
 from simulator.threads import run_blocks
-from wallwave.experiments.placement.matching import add_errors
+from wallwave.experiments.placement.matching import Rounds, Scene, add_errors
 from wallwave.experiments.placement.sites import mounted
 
 SEARCH_TRIAL = 2**40
@@ -24,8 +24,9 @@ SEARCH_TRIAL = 2**40
 _TEST_POINTS = 3000
 _MOST_RPS = 2500
 _FIELDS = 512
-_FIXES_PER_FIELD = 100
-_LONGEST_SHORTLIST = 128
+_FIXES_PER_ROUND = 100
+_PARTS = 8
+_MOST_SIGNALS_KEPT = 100_000_000
 _PROBE_DBM = -40.0
 
 
@@ -45,7 +46,7 @@ class Surrogate:
         self.rp_count = len(rps)
         self._places_m, self._floor = sim.places(places[:, :2], places[:, 2].astype(np.int64))
         self._local_m = (self._places_m - self._places_m.mean(axis=0)).astype(np.float32)
-        self._weakest_dbm = np.float32(scenario.receiver.sensitivity_dbm)
+        self._known_dbm: dict[tuple[float, ...], Singles] = {}
         self.neighbours = sim.access_points[sim.own_ap_count :]
 
         self._world = replace(sim.world(), silent=frozenset())
@@ -54,6 +55,7 @@ class Surrogate:
         self.sigma_db = max(float(self._fields_db.std()), 1e-3)
         survey_noise_db = self.random.choice(self._noise_db, (_FIELDS, len(rps)))
         self._fields_db[:, : len(rps)] += survey_noise_db / np.sqrt(scenario.survey.scans)
+        self._fields_db -= scenario.receiver.sensitivity_dbm
         smooth = scenario.with_overrides({"propagation.shadowing": {"sigma_db": 0}})
         self._world = replace(self._world, settings=smooth.propagation)
 
@@ -65,19 +67,31 @@ class Surrogate:
         return world.mean_rss_dbm(self._places_m, self._floor).T.astype(np.float32)
 
     def signals_at(self, places: Floats) -> Singles:
-        """The same for new APs at (n, 3) x, y and floor."""
-        return self.signals_of(self._access_points(places))
+        """The same for new APs at (n, 3) x, y and floor. A search comes back to the same ones."""
+        keys = list(map(tuple, places.tolist()))
+        if len(self._known_dbm) * len(self._floor) > _MOST_SIGNALS_KEPT:
+            self._known_dbm.clear()
+        if new := [key for key in dict.fromkeys(keys) if key not in self._known_dbm]:
+            signals_dbm = self.signals_of(self._access_points(np.array(new)))
+            self._known_dbm.update(zip(new, signals_dbm, strict=True))
+        rows_dbm = [self._known_dbm[key] for key in keys]
+        return np.array(rows_dbm, np.float32).reshape(-1, len(self._floor))
 
     def errors_m(self, others_dbm: Singles, options_dbm: Singles, fixes: int) -> Floats:
         """The mean error with the other APs and each one of the options, on the same fixes."""
-        groups = -(-fixes // _FIXES_PER_FIELD)
-        sums_m, seeds = np.zeros((groups, len(options_dbm))), self.random.spawn(groups)
+        signals_dbm = map(np.ascontiguousarray, (others_dbm, options_dbm))
+        scene = Scene(self.rp_count, self._local_m, self._fields_db, *signals_dbm)
+        count = -(-fixes // _FIXES_PER_ROUND)
+        # In fixed parts, so that the sums do not depend on the number of threads.
+        sizes = [len(part) for part in np.array_split(range(count), min(count, _PARTS))]
+        sums_m, seeds = np.zeros((len(sizes), len(options_dbm))), self.random.spawn(len(sizes))
 
-        def add_group(group: int) -> None:
-            self._add_errors(others_dbm, options_dbm, seeds[group], sums_m[group])
+        def add_part(part: int) -> None:
+            rounds = self._draw_rounds(seeds[part], sizes[part], 1 + len(others_dbm))
+            add_errors(scene, rounds, sums_m[part])
 
-        run_blocks(add_group, range(groups), threaded=True)
-        return sums_m.mean(axis=0) / _FIXES_PER_FIELD
+        run_blocks(add_part, range(len(sizes)), threaded=True)
+        return sums_m.sum(axis=0) / (count * _FIXES_PER_ROUND)
 
     def coverage(self, others_dbm: Singles, options_dbm: Singles, least_dbm: float) -> Floats:
         """For each option, the expected share of places where some AP reaches `least_dbm`."""
@@ -87,30 +101,13 @@ class Surrogate:
         )
         return 1 - (options * others.prod(axis=0)).mean(axis=1, dtype=float)
 
-    def _add_errors(
-        self, others_dbm: Singles, options_dbm: Singles, random: np.random.Generator, sums_m: Floats
-    ) -> None:
-        tested = random.integers(self.rp_count, len(self._floor), _FIXES_PER_FIELD)
-        fields = np.resize(random.permutation(_FIELDS), len(others_dbm) + 1)
-        survey_dbm, test_dbm = self._measured(others_dbm, fields[1:], tested, random)
-        costs = (survey_dbm**2).sum(axis=0) - 2 * test_dbm.T @ survey_dbm
-        costs += (test_dbm**2).sum(axis=0)[:, None]
-        # With few APs, so many RPs look alike that no short list holds the right ones.
-        length = self.rp_count if len(others_dbm) < 3 else min(self.rp_count, _LONGEST_SHORTLIST)
-        shortlists, costs = _lowest(np.maximum(costs, 0), length)
-        offsets_m = self._local_m.take(shortlists, axis=0) - self._local_m[tested, None]
-        options = self._measured(options_dbm, fields[:1], tested, random)
-        add_errors(shortlists, costs, *options, offsets_m, sums_m)
-
-    def _measured(
-        self, mean_dbm: Singles, fields: Ints, tested: Ints, random: np.random.Generator
-    ) -> tuple[Singles, Singles]:
-        """The survey's means and one scan at each tested place, in dB above the sensitivity."""
-        rps, shadowing_db = slice(self.rp_count), self._fields_db[fields] - self._weakest_dbm
-        noise_db = random.choice(self._noise_db, (len(fields), len(tested)))
-        return (
-            np.maximum(mean_dbm[:, rps] + shadowing_db[:, rps], 0),
-            np.maximum(mean_dbm[:, tested] + (shadowing_db[:, tested] + noise_db), 0, order="C"),
+    def _draw_rounds(self, random: np.random.Generator, count: int, ap_count: int) -> Rounds:
+        # An odd stride through a power of two gives each AP a field of its own.
+        start, stride = random.integers(_FIELDS, size=(2, count, 1))
+        return Rounds(
+            (start + (stride | 1) * np.arange(ap_count)) % _FIELDS,
+            random.integers(self.rp_count, len(self._floor), (count, _FIXES_PER_ROUND)),
+            random.choice(self._noise_db, (count, ap_count, _FIXES_PER_ROUND)),
         )
 
     def _access_points(self, places: Floats) -> tuple[AccessPoint, ...]:
@@ -122,7 +119,7 @@ class Surrogate:
         anywhere = self._access_points(self.random.choice(places, _FIELDS // 2))
         world = replace(self._world, access_points=anywhere)
         fields_db = world.budget(self._places_m, self._floor).shadowing_db.T
-        return np.vstack([fields_db, -fields_db], dtype=np.float32)
+        return np.ascontiguousarray(np.vstack([fields_db, -fields_db]), np.float32)
 
 
 def _test_places(sim: Simulation) -> Floats:
@@ -140,16 +137,6 @@ def _spread_out(places: Floats, most: int) -> Floats:
         return places
     order = KDTree(places * (1, 1, 1e6), leafsize=1).indices
     return places[order[np.linspace(0, len(places) - 1, most).astype(int)]]
-
-
-def _lowest(costs: Singles, length: int) -> tuple[Ints, Singles]:
-    """The columns of each row's lowest costs in order, and those costs.
-
-    A float that is not negative sorts as its bits do, so one integer holds it and its column.
-    """
-    keys = costs.view(np.int32).astype(np.int64) << 32 | np.arange(costs.shape[1])
-    keys = np.sort(np.partition(keys, length - 1)[:, :length])
-    return keys & 0xFFFFFFFF, (keys >> 32).astype(np.int32).view(np.float32)
 
 
 def _scan_noise_db(sim: Simulation) -> Singles:
