@@ -1,7 +1,8 @@
 """Reading and writing scans, against pandas."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -32,7 +33,8 @@ def read_uji_with_pandas() -> np.ndarray:
 def write_with_pandas(scans: ww.Scans, path: Path) -> Path:
     columns = ["x", "y", *scans.ap_names]
     frame = pd.DataFrame(np.hstack([scans.positions, scans.rss]), columns=columns, copy=False)
-    (frame.to_parquet if path.suffix == ".parquet" else frame.to_csv)(path, index=False)
+    writers = {".parquet": frame.to_parquet, ".csv": frame.to_csv, ".xlsx": frame.to_excel}
+    writers[path.suffix](path, index=False)
     return path
 
 
@@ -57,6 +59,18 @@ def compare_writing(folder: Path, suffix: str, count: int) -> Row:
     )
 
 
+def compare_reading(folder: Path, suffix: str, count: int, read: Callable) -> Row:
+    scans, path = random_scans(count), folder / f"read{suffix}"
+    write_with_pandas(scans, path)
+    return ratio(
+        f"Read {count:,} x {APS} as {suffix}, against pandas",
+        lambda: ww.read_scans(path).rss,
+        lambda: read(path).filter(like="AP").to_numpy(float),
+        same_rss,
+        goal=2,
+    )
+
+
 def stream(folder: Path, chunks: int) -> tuple[float, float]:
     """The time in s and the peak memory in GB of a process that writes `chunks` to Parquet."""
     code = "import sys; from benchmarks.datasets import *; "
@@ -77,6 +91,9 @@ def run() -> Iterator[Row]:
         )
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        yield compare_reading(folder, ".csv", 12_000, pd.read_csv)
+        yield compare_reading(folder, ".parquet", 40_000, pd.read_parquet)
+        yield compare_reading(folder, ".xlsx", 1000, partial(pd.read_excel, engine="calamine"))
         yield compare_writing(folder, ".csv", count=12_000)
         yield compare_writing(folder, ".parquet", count=40_000)
         time_s, memory_gb = stream(folder, chunks=50)

@@ -130,6 +130,16 @@ def test_a_formula_without_a_result_is_not_taken_for_an_empty_cell(tmp_path):
         ww.read_scans(path)
 
 
+def test_a_workbooks_errors_and_rows_are_named(tmp_path):
+    table = [[], ["x", "y", "room", "AP1"], [1, 2, 101, "#N/A"], [], [1, 3, "Lab", -50]]
+    scans = ww.read_scans(save_workbook(tmp_path / "a.xlsx", Scans=table))
+    assert scans.room.tolist() == ["101", "Lab"] and scans.blind.tolist() == [True, False]
+    with pytest.raises(ww.InputError, match="row 6, column 'AP1': '#REF!' is not a number"):
+        ww.read_scans(save_workbook(tmp_path / "a.xlsx", Scans=[*table, [1, 4, "Lab", "#REF!"]]))
+    with pytest.raises(ww.InputError, match="no rows below"):
+        ww.read_scans(save_workbook(tmp_path / "a.xlsx", Scans=table[:2]))
+
+
 def test_the_table_reader_serves_other_tables_too(saved):
     table = read_table(saved("Walls\n\nX1;Y1;Material\n0,5;1;brick\n\n2;3; glass\n"))
     assert table.numbers(table.require("x1")).tolist() == [0.5, 2]

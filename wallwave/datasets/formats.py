@@ -13,8 +13,10 @@ from wallwave.arguments import FilePath
 from wallwave.datasets.cells import name_key
 from wallwave.datasets.delimited import read_delimited
 from wallwave.datasets.tables import Table, check_size
+from wallwave.datasets.workbooks import read_workbook
 
-_OTHER_FORMATS = {".xls", ".xlsb", ".ods", ".numbers", ".zip", ".json", ".npz", ".yaml", ".yml"}
+_WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+_OTHER_FORMATS = {".numbers", ".zip", ".json", ".npz", ".yaml", ".yml"}
 
 
 def read_table(
@@ -24,7 +26,7 @@ def read_table(
     sheet: str | None = None,
     has_header: bool = True,
 ) -> Table:
-    """Read CSV or TSV (also gzipped), Parquet or xlsx, by suffix.
+    """Read CSV or TSV (also gzipped), Parquet or a workbook, by suffix.
 
     Titles above the header and blank rows are passed over. `expected` holds names that columns
     may have, by which the header and the sheet are recognised. Only text can lack a header.
@@ -37,9 +39,7 @@ def read_table(
     if suffix in (".parquet", ".pq"):
         with refusing_unreadable(path):
             table = _read_parquet(path)
-    elif suffix in (".xlsx", ".xlsm"):
-        from wallwave.datasets.workbooks import read_workbook  # openpyxl is slow to import.
-
+    elif suffix in _WORKBOOKS:
         with refusing_unreadable(path):
             table = read_workbook(path, expected, sheet)
     else:

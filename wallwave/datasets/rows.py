@@ -68,6 +68,8 @@ def table_from_rows(source: str, header: Sequence[str], rows: Sequence[Row]) -> 
 
 def without_filler(table: Table) -> Table:
     """Drop blank rows, the headers that joining files repeats, and totals at the foot."""
+    if not len(table):
+        return table
     filler = np.zeros(len(table), dtype=bool)
     for texts in ([""] * len(table.names), table.names):
         rows = np.arange(len(table))

@@ -1,15 +1,15 @@
-"""Excel workbooks."""
+"""Excel and LibreOffice workbooks."""
 
-import warnings
-from collections.abc import Collection, Iterator
-from contextlib import closing
+import re
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
-from zipfile import ZipFile
+from typing import Any
+from zipfile import ZipFile, is_zipfile
 
-from openpyxl import load_workbook
-from openpyxl.worksheet.worksheet import Worksheet
+import numpy as np
+import pyarrow as pa
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from simulator.errors import InputError, suggest
 from wallwave.datasets import rows
@@ -18,71 +18,78 @@ from wallwave.datasets.tables import Table, check_size
 
 MAX_WORKBOOK_CELLS = 20_000_000
 MAX_WORKBOOK_BYTES = 1_000_000_000
+# A script that writes formulas stores no results, and such a cell would read as "not heard".
+_FORMULA_WITHOUT_RESULT = re.compile(rb'<c (?![^>]*"str")[^>]*><f[^<]*</f>(<v ?/>|<v></v>)?</c>')
 
 
-def read_workbook(path: Path, expected: Collection[str], sheet: str | None) -> Table:
+def read_workbook(path: Path, expected: Collection[str], name: str | None) -> Table:
     """Read the named sheet, or else the only one that has the `expected` columns."""
+    if is_zipfile(path):
+        _check_archive(path)
+    with CalamineWorkbook.from_path(path) as book:
+        sheet = _named_sheet(path, book, name) if name else _only_sheet(path, book, expected)
+    source, head = f"{path}, sheet {shown(sheet.name)}", _head(sheet)
+    check_size(source, sheet.height, sheet.width, MAX_WORKBOOK_CELLS)
+    start = rows.find_header(source, head, expected)
+    line, header = head[start]
+    body = _values(sheet)[start + 1 :]
+    columns = [pa.chunked_array([_column(values)]) for values in zip(*body, strict=True)]
+    table = Table(source, rows.column_names(header), columns, line + 1 + np.arange(len(body)))
+    return rows.without_filler(replace(table, notes=rows.title_notes(head[:start])))
+
+
+def _check_archive(path: Path) -> None:
     with ZipFile(path) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
             limit = f"{MAX_WORKBOOK_BYTES / 1e9:g} GB"
             raise InputError(f"{path} unpacks to more than the limit of {limit}; save it as CSV")
-    source, body = _read_sheet(path, expected, sheet, results=False)
-    if any(cell.startswith("=") for _, cells in body for cell in cells):
-        typed = sum(1 for _, cells in body for cell in cells if cell and not cell.startswith("="))
-        source, body = _read_sheet(path, expected, sheet, results=True)
-        if sum(1 for _, cells in body for cell in cells if cell) == typed:
-            raise InputError(f"{source}: its formulas have no results; open it and save it again")
-    start = rows.find_header(source, body[: rows.HEAD_ROWS], expected)
-    table = rows.table_from_rows(source, body[start][1], body[start + 1 :])
-    return rows.without_filler(replace(table, notes=rows.title_notes(body[:start])))
+        for xml in (archive.read(n) for n in archive.namelist() if "worksheets/" in n):
+            if b"</f>" in xml and _FORMULA_WITHOUT_RESULT.search(xml):
+                raise InputError(f"{path}: its formulas have no results; open it and save it again")
 
 
-def _read_sheet(
-    path: Path, expected: Collection[str], sheet: str | None, *, results: bool
-) -> tuple[str, list[rows.Row]]:
-    """A sheet's name for messages, and its rows, with either formulas or their stored results."""
-    # openpyxl warns about styles and extensions that it drops, none of which holds data.
-    with (
-        warnings.catch_warnings(action="ignore"),
-        closing(load_workbook(path, read_only=True, data_only=results)) as book,
-    ):
-        worksheet = _pick_sheet(path, book.worksheets, expected, sheet)
-        source = f"{path}, sheet {shown(worksheet.title)}"
-        return source, list(_filled_rows(source, worksheet))
+def _named_sheet(path: Path, book: CalamineWorkbook, name: str) -> CalamineSheet:
+    for title in book.sheet_names:
+        if title.casefold() == name.casefold():
+            return book.get_sheet_by_name(title, load_merged_cells=False)
+    raise InputError(f"{path} has no sheet {shown(name)}; {suggest(name, book.sheet_names)}")
 
 
-def _filled_rows(source: str, worksheet: Worksheet) -> Iterator[rows.Row]:
-    worksheet.reset_dimensions()  # Some programs store a wrong size, which would cut rows off.
-    for line, values in enumerate(worksheet.iter_rows(values_only=True), start=1):
-        cells = ["" if value is None else str(value) for value in values]
-        while cells and not cells[-1]:
-            cells.pop()
-        check_size(source, line, len(cells), MAX_WORKBOOK_CELLS)
-        if cells:
-            yield line, cells
-
-
-def _pick_sheet(
-    path: Path, worksheets: list[Worksheet], expected: Collection[str], name: str | None
-) -> Worksheet:
-    by_title = {worksheet.title.casefold(): worksheet for worksheet in worksheets}
-    if name is not None:
-        if name.casefold() not in by_title:
-            cure = suggest(name, (worksheet.title for worksheet in worksheets))
-            raise InputError(f"{path} has no sheet {shown(name)}; {cure}")
-        return by_title[name.casefold()]
-    heads = {
-        worksheet: [cells for _, cells in islice(_filled_rows(str(path), worksheet), 20)]
-        for worksheet in worksheets
-        if worksheet.sheet_state == "visible"
-    }
-    found = [
-        worksheet
-        for worksheet, head in heads.items()
-        if any(rows.count_expected(cells, expected) > 1 for cells in head)
+def _only_sheet(path: Path, book: CalamineWorkbook, expected: Collection[str]) -> CalamineSheet:
+    sheets = [
+        book.get_sheet_by_name(about.name, load_merged_cells=False)
+        for about in book.sheets_metadata
+        if (about.typ, about.visible) == (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
     ]
-    found = found or [worksheet for worksheet, head in heads.items() if head] or worksheets[:1]
+    found = [
+        sheet
+        for sheet in sheets
+        if any(rows.count_expected(cells, expected) > 1 for _, cells in _head(sheet))
+    ]
+    found = found or [sheet for sheet in sheets if sheet.height] or sheets[:1]
     if len(found) > 1:
-        titles = ", ".join(shown(worksheet.title) for worksheet in found)
+        titles = ", ".join(shown(sheet.name) for sheet in found)
         raise InputError(f"{path} has tables on the sheets {titles}; choose one with --sheet")
     return found[0]
+
+
+def _values(sheet: CalamineSheet, count: int | None = None) -> Sequence[Sequence[Any]]:
+    """From the first cell that is filled. An error such as #REF! is kept, to be refused."""
+    return sheet.to_python(nrows=count, preserve_errors=True, empty_as_none=True)
+
+
+def _head(sheet: CalamineSheet) -> list[rows.Row]:
+    lines = enumerate(_values(sheet, rows.HEAD_ROWS), start=(sheet.start or (0, 0))[0] + 1)
+    return [(line, list(map(_text, values))) for line, values in lines]
+
+
+def _column(values: Sequence[Any]) -> pa.Array:
+    if set(map(type, values)) <= {float, int, type(None)}:
+        return pa.array(values, pa.float64())
+    return pa.array([_text(value) or None for value in values], pa.string())
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else str(getattr(value, "value", value))
