@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _MISSING = {"", "-", "--", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"}
@@ -29,6 +30,7 @@ def spelling_key(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
+@lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
     """A column's name without its letter case, spaces and punctuation."""
     return re.sub(r"[\W_]+", "", spelling_key(name))

@@ -26,6 +26,7 @@ _MAX_LINE_CHARACTERS = 4 << 20
 _BEST_GZIP_RATIO = 1032
 _WIDE_COLUMNS = 32
 _WHOLE_DB = re.compile(r"(-[1-9]\d{0,2}|0|100)?")
+_DECIMAL_DB = re.compile(r"(-[1-9]\d{0,2}(\.\d+)?|(0|100)(\.0)?)?")
 _DELIMITERS = "\t;|,"  # The comma comes last, because it may be a decimal mark.
 
 
@@ -43,15 +44,15 @@ def read_delimited(path: Path, expected: Collection[str], has_header: bool) -> T
     check_size(str(path), 1, len(header))
     body = [cells for line, cells in head if line > skip]
     quoted = any('"' in line for line in lines)
-    whole = _whole_number_columns(header, body, expected)
-    table = _read_regular(path, delimiter, header, skip, whole, quoted=quoted)
-    if table is None and whole:
-        table = _read_regular(path, delimiter, header, skip, [], quoted=quoted)
+    sample = set().union(*body)
+    decimal_comma = delimiter != "," and has_decimal_commas(sample, likely=delimiter == ";")
+    numeric = _reading_columns(header, body, expected, decimal_comma)
+    table = _read_regular(path, delimiter, header, skip, numeric, quoted=quoted)
+    if table is None and numeric:
+        table = _read_regular(path, delimiter, header, skip, {}, quoted=quoted)
     if table is None:
         table = _read_irregular(path, delimiter, header, skip)
     check_size(str(path), len(table), len(header))
-    sample = set().union(*body)
-    decimal_comma = delimiter != "," and has_decimal_commas(sample, likely=delimiter == ";")
     notes = rows.title_notes(head[:start] if has_header else [])
     return rows.without_filler(
         replace(table, is_text=True, decimal_comma=decimal_comma, notes=notes)
@@ -119,25 +120,36 @@ def _split(
     return split
 
 
-def _whole_number_columns(
-    header: Sequence[str], body: Sequence[Sequence[str]], expected: Collection[str]
-) -> list[int]:
-    """In a wide table, the columns that look like whole dB: far lighter as integers than text."""
-    if len(header) < _WIDE_COLUMNS:
-        return []
-    return [
-        column
-        for column, (name, *cells) in enumerate(zip(header, *body, strict=False))
-        if name_key(name) not in expected and all(map(_WHOLE_DB.fullmatch, set(cells)))
-    ]
+def _reading_columns(
+    header: Sequence[str],
+    body: Sequence[Sequence[str]],
+    expected: Collection[str],
+    decimal_comma: bool,
+) -> dict[int, pa.DataType]:
+    """In a wide table, the columns that look like readings: far lighter as numbers than as text."""
+    types = {}
+    for column, (name, *cells) in enumerate(zip(header, *body, strict=False)):
+        if len(header) < _WIDE_COLUMNS or name_key(name) in expected:
+            continue
+        if all(map(_WHOLE_DB.fullmatch, distinct := set(cells))):
+            types[column] = pa.int16()
+        elif not decimal_comma and all(map(_DECIMAL_DB.fullmatch, distinct)):
+            types[column] = pa.float64()
+    # A column that is empty so far is like the others.
+    return dict.fromkeys(types, pa.float64()) if pa.float64() in types.values() else types
 
 
 def _read_regular(
-    path: Path, delimiter: str, header: Sequence[str], skip: int, whole: list[int], *, quoted: bool
+    path: Path,
+    delimiter: str,
+    header: Sequence[str],
+    skip: int,
+    numeric: dict[int, pa.DataType],
+    *,
+    quoted: bool,
 ) -> Table | None:
-    """The table, if every line is one row with a cell for each column, `whole` ones integers."""
-    types = {str(column): pa.string() for column in range(len(header))}
-    types |= {str(column): pa.int16() for column in whole}
+    """The table, if every line is one row with a cell for each column, and `numeric` ones parse."""
+    types = {str(column): numeric.get(column, pa.string()) for column in range(len(header))}
     try:
         columns = arrow_csv.read_csv(
             pa.input_stream(path, compression="gzip" if _is_gzipped(path) else None),

@@ -172,11 +172,6 @@ def _read_rss(
     listed = " or ".join(["an empty cell", *(f"{marker:g}" for marker in markers)])
     guess = " (judged from the values; --not-heard changes that)" if stated is None else ""
     notes.append(f"Not heard: {listed}{guess}.")
-    if stated is None and (heard := rss[~np.isnan(rss)]).size and np.median(heard) > -10:
-        raise table.error(
-            f"the readings are around {np.median(heard):g}, so they are not in dBm (about -100 to "
-            "-20); convert them or, if that value means 'not heard', give it with --not-heard"
-        )
     return rss, tuple(markers) if stated is None else None
 
 

@@ -1,8 +1,10 @@
 """Numbers that files put in place of a reading, to say that an AP was not heard."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from simulator.arrays import Floats
@@ -16,6 +18,8 @@ _ROUND_FLOORS_DBM = (-100, -105, -110, -115)
 _WEAK_DBM = -90
 _TOO_WEAK_DBM = -120
 _NEAR_DB = 5
+_STRONGEST_TYPICAL_DBM = -10
+_BLOCK_CELLS = 100_000
 
 
 def blank_markers(
@@ -25,15 +29,17 @@ def blank_markers(
 
     A value that is left and cannot be a reading is refused through `error_at(problem, row, ap)`.
     """
+    guessing = markers is None
     for marker in markers or ():
         np.putmask(rss, rss == marker, np.nan)
-    values, counts = np.unique(rss[~np.isnan(rss)], return_counts=True)
+    values, counts = _tally(rss)
     all_heard = bool(counts.sum() == rss.size)
-    suspects = _suspects(values, counts, marker_expected=all_heard and markers is None)
+    suspects = _suspects(values, counts, marker_expected=all_heard and guessing)
     impossible = values[(values > _STRONGEST_DBM) | (values < _WEAKEST_DBM)].tolist()
     if markers is None:
         markers = suspects
-        rss[np.isin(rss, markers)] = np.nan
+        for marker in markers:
+            np.putmask(rss, rss == marker, np.nan)
     elif all_heard and not np.isnan(markers).any():
         impossible += suspects  # The stated marker never occurs, and these look just like one.
     else:
@@ -49,7 +55,32 @@ def blank_markers(
             f"'not heard', add --not-heard={rss[row, ap]:g}"
         )
         raise error_at(problem, row, ap)
+    if guessing and len(heard):
+        weights = counts[np.isin(values, heard)]
+        typical = np.quantile(heard, 0.5, weights=weights, method="inverted_cdf")
+        if typical > _STRONGEST_TYPICAL_DBM:
+            problem = (
+                f"the readings are around {typical:g}, so they are not in dBm (about -100 to -20); "
+                "convert them or, if that value means 'not heard', give it with --not-heard"
+            )
+            raise error_at(problem, *np.argwhere(rss == typical)[0])
     return tuple(markers)
+
+
+def _tally(rss: Floats) -> tuple[Floats, NDArray[np.intp]]:
+    """The different values but NaN, in order, and their counts."""
+
+    def of_block(block: Floats) -> tuple[Floats, NDArray[np.intp]]:
+        ordered = np.sort(block, axis=None)
+        ordered = ordered[: np.searchsorted(ordered, np.nan)]
+        firsts = np.flatnonzero(np.r_[len(ordered) > 0, ordered[1:] != ordered[:-1]])
+        return ordered[firsts], np.diff(firsts, append=len(ordered))
+
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        tallies = list(pool.map(of_block, np.array_split(rss, rss.size // _BLOCK_CELLS + 1)))
+    values, counts = map(np.concatenate, zip(*tallies, strict=True))
+    values, value_of = np.unique(values, return_inverse=True)
+    return values, np.bincount(value_of, counts, len(values)).astype(np.intp)
 
 
 def _suspects(values: Floats, counts: NDArray[np.intp], marker_expected: bool) -> list[float]:
