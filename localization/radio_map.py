@@ -7,6 +7,7 @@ import numba
 import numpy as np
 
 from localization.arrays import Floats, Ints
+from localization.places import reference_points
 
 
 @dataclass(frozen=True)
@@ -65,19 +66,6 @@ class RadioMap:
 def build_radio_map(rss: Floats, positions: Floats, not_heard_dbm: float | None = None) -> RadioMap:
     """Group the scans by position. Not heard defaults to 1 dB below the weakest reading."""
     return RadioMap(rss, survey_scale(rss, not_heard_dbm), *reference_points(positions))
-
-
-def reference_points(positions: Floats) -> tuple[Floats, Ints]:
-    """The distinct positions, and which of them each row is.
-
-    This is `np.unique(axis=0)`, which alone would take longer than fitting a small survey.
-    """
-    order = np.lexsort(positions.T)
-    ordered = positions[order]
-    is_new = np.append(True, (ordered[1:] != ordered[:-1]).any(axis=1))
-    rp_of_row = np.empty(len(positions), dtype=np.int64)
-    rp_of_row[order] = np.cumsum(is_new) - 1
-    return ordered[is_new], rp_of_row
 
 
 def survey_scale(rss: Floats, not_heard_dbm: float | None = None) -> Scale:

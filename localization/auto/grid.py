@@ -8,7 +8,7 @@ from scipy.special import log_expit
 
 from localization.arrays import Floats, Ints, Singles
 from localization.levels import find_levels
-from localization.radio_map import reference_points
+from localization.places import reference_points
 
 BLOCK_CELLS = 256
 

@@ -16,7 +16,8 @@ from localization.auto.signal_map import SignalMap
 from localization.auto.survey import summarise
 from localization.base import Diagnostics, Localizer, estimator
 from localization.parameters import Count
-from localization.radio_map import reference_points, survey_scale
+from localization.places import reference_points
+from localization.radio_map import survey_scale
 from localization.threads import map_chunks, serial_libraries
 
 _NEGLIGIBLE_OFFSET_DB2 = 0.5

@@ -195,20 +195,26 @@ class RadioWorld:
         in_sight: Mask | bool = True
         if self.model.blocked_shadowing:
             in_sight = crossings.line_of_sight() & (ap_floor == floor)[:, None]
-        floor_loss_db = np.zeros_like(distance_m)
-        for row in np.flatnonzero(ap_floor != floor):
-            floor_loss_db[row] = sum(
-                self.slab_losses_db(aps[row], floor, distance_m[row], rise_m[row])
-            )
         return Budget(
             self.power_dbm[aps, None],
             self._distance_loss_db(Links(distance_m, self.frequency_ghz[aps, None], in_sight)),
             self.walls_cost_db(
                 crossings.loss_db() if self.model.wall_loss_db else np.zeros_like(distance_m)
             ),
-            floor_loss_db,
+            self._floor_loss_db(aps, floor, distance_m, rise_m),
             self._shadowing_db(places_m[:, :2], floor, aps, in_sight),
         )
+
+    def _floor_loss_db(self, aps: Ints, floor: int, distance_m: Floats, rise_m: Floats) -> Floats:
+        alike: dict[tuple[int, float], list[int]] = {}
+        for row in np.flatnonzero(self.ap_floor[aps] != floor).tolist():
+            ap = aps[row]
+            alike.setdefault((self.ap_floor[ap], self.frequency_ghz[ap]), []).append(row)
+        loss_db = np.zeros_like(distance_m)
+        for rows in alike.values():
+            slabs_db = self.slab_losses_db(aps[rows[0]], floor, distance_m[rows], rise_m[rows])
+            loss_db[rows] = sum(slabs_db)
+        return loss_db
 
     def _distance_loss_db(self, links: Links) -> Floats:
         if self.path_loss is None:

@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.spatial import KDTree
 
+from localization.places import same_places
 from simulator.arrays import Ints
 from simulator.draws import Draws
 from simulator.errors import InputError
@@ -14,24 +14,18 @@ from wallwave.experiments.methods import Contender
 from wallwave.experiments.scoring import Attempt, attempt
 
 SAME_PLACE_M = 0.1
-"""A tracker gives each scan at one spot slightly different coordinates."""
 
 
 def folds_by_place(scans: Scans, count: int, seed: int) -> Ints:
     """Each scan's fold."""
-    positions_m, position = np.unique(scans.positions, axis=0, return_inverse=True)
-    tree, place, place_count = KDTree(positions_m), np.full(len(positions_m), -1), 0
-    for row, at_m in enumerate(positions_m):
-        if place[row] < 0:
-            near = np.array(tree.query_ball_point(at_m, SAME_PLACE_M))
-            place[near[place[near] < 0]] = place_count
-            place_count += 1
+    place = same_places(scans.positions, SAME_PLACE_M)
+    place_count = place.max() + 1
     if min(count, place_count) < 2:
         raise InputError(
             "cross-validation needs at least 2 folds and 2 positions; give a test file"
         )
     shuffled = np.argsort(Draws(seed).keys("folds", np.arange(place_count)))
-    return shuffled[place[position]] % count
+    return shuffled[place] % count
 
 
 def cross_validate(entrant: Contender, scans: Scans, fold: Ints, ap_positions: Any) -> Attempt:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from localization.places import reference_points
 from simulator.arrays import Floats
 from simulator.errors import InputError, suggest
 from simulator.scans import Scans
@@ -58,7 +59,7 @@ class Result(Outcome):
     @property
     def description(self) -> str:
         """The size of the experiment, in a line."""
-        points = len(np.unique(self.survey.positions, axis=0))
+        points = len(reference_points(self.survey.positions)[0])
         seed = f", seed {self.simulation.scenario.seed}" if self.simulation else ""
         return (
             f"{len(self.survey.ap_names):,} APs, {len(self.survey):,} survey scans at "

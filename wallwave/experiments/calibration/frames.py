@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from localization.radio_map import reference_points
+from localization.places import reference_points
 from simulator.arrays import Floats, Ints
 from simulator.scans import Scans
 from simulator.scenario.radio import Shadowing

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from localization.radio_map import reference_points
+from localization.places import reference_points
 from simulator.arrays import Floats
 from simulator.scans import Scans
 

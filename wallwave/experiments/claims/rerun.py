@@ -9,6 +9,7 @@ from scipy.spatial import KDTree
 
 from localization.methods.partitioned import PartitionedLocalizer
 from localization.methods.subarea_matcher import SubareaMatcher
+from localization.places import reference_points
 from localization.registry import METHODS, localizer
 from simulator.arrays import Floats
 from simulator.errors import InputError
@@ -154,5 +155,5 @@ def _by_scan(result: Result, label: str, metric: str) -> Floats:
 
 def by_position(by_scan: Floats, positions_m: Floats) -> Floats:
     """The mean at each position. Its scans share their luck, so together they count as one."""
-    place = np.unique(positions_m, axis=0, return_inverse=True)[1]
+    place = reference_points(positions_m)[1]
     return np.bincount(place, by_scan) / np.bincount(place)
