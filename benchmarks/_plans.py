@@ -42,6 +42,41 @@ def curved_walls(rings, ap_count=16):
     return scenario_of(walls_m, np.full(len(walls_m), 3.0), ap_count, [6 * rings] * 2)
 
 
+def tower(floors, ap_count):
+    """A round building at no right angle: 24 rooms round a ring corridor and a core, each floor."""
+
+    def arc_m(radius_m, first, last):
+        turns = np.arange(first, last + 1) / 144 + 0.013
+        corners = radius_m * np.exp(2j * np.pi * turns)
+        return np.column_stack([corners.real, corners.imag]).round(3).tolist()
+
+    rooms = [{"name": "Core", "polygon": arc_m(9, 1, 144), "material": "concrete"}]
+    for first in range(0, 144, 6):
+        corners_m = arc_m(12, first, first + 6) + arc_m(22, first, first + 6)[::-1]
+        rooms.append({"polygon": corners_m, "material": "brick" if first % 18 else "glass"})
+    floor = {"repeat": floors, "outline": {"polygon": arc_m(22, 1, 144)}, "rooms": rooms}
+    data = {
+        "name": f"Tower of {floors}",
+        "building": {"floors": [floor]},
+        "access_points": {"count": ap_count, "layout": "random"},
+        "survey": {"spacing_m": 3, "scans": 5},
+    }
+    return ww.Scenario.from_data(data)
+
+
+def write_walls(scenario, path):
+    """Its walls as a table for `import`."""
+    building = ww.Simulation(scenario).building
+    rows = np.column_stack([building.wall_geometry_m[:, :4], building.wall_floor])
+    np.savetxt(path, rows, "%.3f", ",", header="x0_m,y0_m,x1_m,y1_m,floor", comments="")
+    return path
+
+
+def small_and_large():
+    """Sites that nothing was tuned on."""
+    return {"small": tower(floors=1, ap_count=5), "large": tower(floors=10, ap_count=500)}
+
+
 def raytraced_office():
     """The ray-traced office with default settings, and a scan of each of its cells."""
     traced = np.load(SHARED / "data/raytraced/office.npz")

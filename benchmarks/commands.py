@@ -8,24 +8,40 @@ import tempfile
 import time
 from pathlib import Path
 
+from benchmarks._plans import small_and_large, write_walls
 from benchmarks.harness import SHARED, Row, at_most, run_python
 
-COMMANDS = [
+ON_BUNDLED_SITES = [
     "list",
     "new",
-    "check office",
-    "check campus",
-    "explain office --at 20,10",
-    "explain campus --at 20,10",
-    "simulate office",
-    "simulate campus",
-    "run mall",
+    "schema",
     "run campus",
+    "sweep office --vary receiver.noise_db=0..8:2",
+    "place office",
+    "claims",
+    "lab --export lessons",
+]
+ON_EACH_SITE = [
+    "check {site}.yaml",
+    "explain {site}.yaml --at 5,15",
+    "simulate {site}.yaml --out {site}",
+    "run {site}.yaml",
+    "evaluate {site}/survey.csv {site}/test.csv",
+    "sweep {site}.yaml --vary changes.extra_noise_db=0,2,4 --trials 4",
+    "stress {site}.yaml --method wknn --no-optimum --trials 2",
+    "import {site}.csv",
+    "calibrate {site}.yaml {site}/survey.csv",
+    "place {site}.yaml --count {count}",
 ]
 
 
 def wallwave(folder, *arguments):
     return run_python("-m", "wallwave", *map(str, arguments), cwd=folder)
+
+
+def timed(folder, command):
+    time_s, memory_gb, _ = wallwave(folder, *command.split())
+    return Row(command, f"{time_s:.2f} s, {memory_gb:.2f} GB")
 
 
 def run_office(folder, **environment):
@@ -76,7 +92,11 @@ def run():
         yield at_most("run office: table", table_s, 3, "s")
         yield at_most("run office: report", report_s, 8, "s")
         yield help_against_numpy()
-        for command in COMMANDS:
-            time_s, memory_gb, _ = wallwave(folder, *command.split())
-            yield Row(command, f"{time_s:.2f} s, {memory_gb:.2f} GB")
+        yield from (timed(folder, command) for command in ON_BUNDLED_SITES)
+        for site, scenario in small_and_large().items():
+            scenario.save(Path(folder, f"{site}.yaml"))
+            write_walls(scenario, Path(folder, f"{site}.csv"))
+            count = 4 * scenario.building.floors[0].repeat
+            for command in ON_EACH_SITE:
+                yield timed(folder, command.format(site=site, count=count))
         yield from evaluate_uji(folder)

@@ -22,6 +22,7 @@ def run():
     yield from _apc()
     yield _fcm()
     yield from _knn()
+    yield from _knn_where_most_aps_are_heard()
     yield from _pipelines()
     yield from _office()
 
@@ -82,21 +83,30 @@ def _fcm(n_centres=14, m=1.2, n_iterations=30):
 def _knn():
     train, test = load("UJI1")
     for metric, goal in ("euclidean", 2), ("manhattan", 10):
+        yield _against_brute_force("UJI1", train.rss, train.positions, test.rss, metric, goal)
 
-        def ours(metric=metric):
-            model = ww.localizer("knn", k=1, metric=metric)
-            return model.fit(train.rss, train.positions).predict(test.rss)
 
-        def theirs(metric=metric):
-            not_heard_dbm = np.nanmin(train.rss) - 1
-            model = KNeighborsRegressor(1, metric=metric, algorithm="brute")
-            model.fit(np.fmax(train.rss, not_heard_dbm), train.positions)
-            return model.predict(np.fmax(test.rss, not_heard_dbm))
+def _knn_where_most_aps_are_heard():
+    for n_rps, n_aps, n_tests in (1200, 5, 100_000), (4000, 50, 2000), (1600, 500, 2000):
+        rss, positions, test_rss, _ = make_survey(n_rps, n_aps, n_tests, scans_per_rp=5)
+        name = f"{len(rss):,} x {n_aps}, {n_tests:,} fixes"
+        yield _against_brute_force(name, rss, positions, test_rss, "euclidean", goal=2)
 
-        def same(first, second):  # but for ties, which scikit-learn breaks in no set order
-            return (np.abs(first - second).max(axis=1) < 1e-6).mean() > 0.97
 
-        yield ratio(f"k-NN on UJI1, {metric}, against scikit-learn", ours, theirs, same, goal)
+def _against_brute_force(name, rss, positions, test_rss, metric, goal):
+    def ours():
+        return ww.localizer("knn", k=1, metric=metric).fit(rss, positions).predict(test_rss)
+
+    def theirs():
+        not_heard_dbm = np.nanmin(rss) - 1
+        model = KNeighborsRegressor(1, metric=metric, algorithm="brute")
+        model.fit(np.fmax(rss, not_heard_dbm), positions)
+        return model.predict(np.fmax(test_rss, not_heard_dbm))
+
+    def same(first, second):  # but for ties, which scikit-learn breaks in no set order
+        return (np.abs(first - second).max(axis=1) < 1e-6).mean() > 0.97
+
+    return ratio(f"k-NN on {name}, {metric}, against scikit-learn", ours, theirs, same, goal)
 
 
 def _pipelines():

@@ -1,7 +1,8 @@
 """What every localizer shares: checked input, the blind-scan rule and chunked prediction."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import ClassVar, Self, TypeVar, dataclass_transform
+from typing import Self, TypeVar, dataclass_transform
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,11 +12,12 @@ from sklearn.utils import Tags
 
 from localization.arrays import Floats, Ints, Mask
 from localization.parameters import check_parameter
-from localization.threads import map_chunks, n_threads
+from localization.threads import map_chunks, n_threads, serial_libraries
 
 Diagnostics = dict[str, float | bool]
 
 _MOST_SCANS_PER_CHUNK = 2048
+_COMPARISONS_WORTH_A_THREAD = 50_000_000
 _Estimator = TypeVar("_Estimator")
 
 
@@ -36,8 +38,6 @@ class Localizer(BaseEstimator):
     `centre_`; `_predict` gets one chunk of scans at a time, possibly on several threads.
     """
 
-    _scans_worth_a_thread: ClassVar[int] = 512
-
     def check_params(self) -> None:
         """Raise ValueError if a parameter has a value that it cannot take."""
         for name, value in self.get_params(deep=False).items():
@@ -54,7 +54,7 @@ class Localizer(BaseEstimator):
         blind_places = places[~hears]
         if len(blind_places):
             scans, places = scans[hears], places[hears]
-        self.n_features_in_ = scans.shape[1]
+        self._n_readings, self.n_features_in_ = scans.size, scans.shape[1]
         self.ap_names_ = _column_names(rss)
         self.n_blind_ = len(blind_places)
         self.centre_ = places.mean(axis=0)
@@ -70,7 +70,9 @@ class Localizer(BaseEstimator):
         def locate(rows: Ints) -> None:
             positions[rows] = self.centre_ + self._predict(scans[rows])
 
-        map_chunks(locate, self._chunks(np.flatnonzero(hears)))
+        chunks = self._chunks(np.flatnonzero(hears))
+        with serial_libraries() if len(chunks) > 1 else nullcontext():
+            map_chunks(locate, chunks)
         return positions
 
     def score(self, rss: ArrayLike, positions: ArrayLike) -> float:
@@ -105,8 +107,12 @@ class Localizer(BaseEstimator):
 
     def _chunks(self, rows: Ints) -> list[Ints]:
         per_thread = -(-len(rows) // n_threads())
-        size = min(max(per_thread, self._scans_worth_a_thread), _MOST_SCANS_PER_CHUNK)
+        size = min(max(per_thread, self._scans_worth_a_thread()), _MOST_SCANS_PER_CHUNK)
         return [rows[start : start + size] for start in range(0, len(rows), size)]
+
+    def _scans_worth_a_thread(self) -> int:
+        """A fix takes time in step with the size of the survey."""
+        return min(max(_COMPARISONS_WORTH_A_THREAD // self._n_readings, 16), 512)
 
     def _test_scans(self, rss: ArrayLike) -> tuple[Floats, Mask]:
         if not hasattr(self, "centre_"):

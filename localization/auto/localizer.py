@@ -1,7 +1,6 @@
 """The `auto` estimator."""
 
 from collections.abc import Iterator
-from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,8 +28,6 @@ class Auto(Localizer):
 
     cells_per_spacing: Count = 3
     """How much finer than the survey the grid is. Very small and large areas override it."""
-
-    _scans_worth_a_thread: ClassVar[int] = 64
 
     def _fit(self, rss: Floats, positions: Floats) -> None:
         self.aps_ = survey_scale(rss).aps
@@ -72,7 +69,8 @@ class Auto(Localizer):
         def radii_m(rows: Ints) -> list[float]:
             return [found.radius_m(fix, coverage) for fix, found in self._located(scans[rows])]
 
-        chunks = map_chunks(radii_m, self._chunks(np.arange(len(scans))))
+        with serial_libraries():
+            chunks = map_chunks(radii_m, self._chunks(np.arange(len(scans))))
         return self._radius_factor * np.concatenate([[], *chunks])
 
     def posterior(self, scan: ArrayLike) -> tuple[Floats, Floats]:
@@ -95,6 +93,9 @@ class Auto(Localizer):
             "survey_offset_sd_db": float(np.sqrt(self.dependence_.offset_db2)),
             "mean_ap_weight": float(np.average(self.dependence_.signal_weights, weights=heard)),
         }
+
+    def _scans_worth_a_thread(self) -> int:
+        return 32
 
     def _located(self, rss: Floats) -> Iterator[tuple[Floats, Posterior]]:
         """Each scan's fix on the grid. One that hears none of the survey's APs gets its centre."""

@@ -9,7 +9,7 @@ from localization.base import estimator
 from localization.methods.subarea_matcher import SubareaMatcher
 from localization.parameters import Count
 from localization.radio_map import RadioMap
-from localization.search import Index
+from localization.search.index import Index
 from localization.stages.ftm import Beta
 from localization.stages.representations import Representation, represent
 from localization.stages.weighting import inverse_weights, weighted_mean

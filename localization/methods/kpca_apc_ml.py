@@ -12,7 +12,7 @@ from localization.geometry import landmarks, squared_lengths
 from localization.methods.partitioned import PartitionedLocalizer
 from localization.parameters import Count, NotHeardDbm, Positive, Seed
 from localization.radio_map import RadioMap, build_radio_map
-from localization.search import Index
+from localization.search.index import Index
 from localization.stages import selection
 from localization.stages.anchor import DEFAULT_ANCHOR, anchor_for, with_anchor
 from localization.stages.clusters import Clusters, Matching

@@ -13,6 +13,7 @@ from localization.adapters import Regression
 from localization.arrays import Floats
 from localization.base import Diagnostics, estimator
 from localization.parameters import Count, NonNegative, Seed
+from localization.threads import n_threads
 
 _INPUT_SCALE_DB = 30
 
@@ -26,7 +27,11 @@ class Forest(Regression):
     random_state: Seed | None = 0
 
     def _regressor(self) -> Any:
-        return RandomForestRegressor(max_features="sqrt", **self.get_params())
+        return RandomForestRegressor(max_features="sqrt", n_jobs=n_threads(), **self.get_params())
+
+    def _fit(self, rss: Floats, positions: Floats) -> None:
+        super()._fit(rss, positions)
+        self.model_.n_jobs = 1  # Threads would add the trees' answers up in any order.
 
 
 @estimator

@@ -9,7 +9,7 @@ from localization.base import estimator
 from localization.methods.subarea_matcher import SubareaMatcher
 from localization.parameters import Count, NonNegative
 from localization.radio_map import RadioMap
-from localization.search import Index
+from localization.search.index import Index
 from localization.stages.anchor import DEFAULT_ANCHOR, anchor_for, with_anchor
 from localization.stages.ftm import DEFAULT_BETA, Beta, ftm, shifted_ftm
 from localization.stages.weighting import inverse_weights, similarity_weights, weighted_mean

@@ -8,7 +8,7 @@ import numpy as np
 from localization.arrays import Floats, Ints, Mask, Singles
 from localization.base import CollapseWarning, Diagnostics
 from localization.geometry import group_means, median, squared_distances
-from localization.search import Index
+from localization.search.index import Index
 from localization.stages.apc import Exemplars, affinity_propagation
 
 Matching = Literal["mean", "exemplar"]

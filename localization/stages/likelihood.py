@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from localization.arrays import Floats, Ints, Mask
-from localization.search import Index
+from localization.search.index import Index
 
 _SCANS_PER_CHUNK = 4096
 

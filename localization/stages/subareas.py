@@ -10,7 +10,7 @@ from localization.arrays import Floats, Ints
 from localization.base import CollapseWarning, Diagnostics
 from localization.geometry import group_means, landmarks, squared_distances
 from localization.radio_map import RadioMap
-from localization.search import Index
+from localization.search.index import Index
 from localization.stages.anchor import DEFAULT_ANCHOR, anchor_for, with_anchor
 from localization.stages.fcm import fuzzy_c_means
 from localization.stages.ftm import DEFAULT_BETA, shifted_ftm

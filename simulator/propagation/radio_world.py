@@ -172,14 +172,18 @@ class RadioWorld:
             for result, term in zip(results, terms, strict=True):
                 result[where] = term
 
-        run_blocks(fill, blocks, threaded=results[0].size >= _BLOCK_LINKS // 2)
+        run_blocks(fill, blocks, threaded=self._links(len(places_m)) >= _BLOCK_LINKS // 2)
         return results.transpose(0, 2, 1)
 
     def _ap_blocks(self, place_count: int) -> list[Ints]:
         """APs in order of floor, so that a block has few floors' walls to look at."""
         by_floor = np.argsort(self.ap_floor, kind="stable")
-        links = len(by_floor) * (place_count + len(self.building.walls) // 8)
+        links = self._links(place_count)
         return np.array_split(by_floor, min(len(by_floor), math.ceil(links / _BLOCK_LINKS)))
+
+    def _links(self, place_count: int) -> int:
+        """The work for so many places, in links: looking at a wall costs an eighth of one."""
+        return len(self.access_points) * (place_count + len(self.building.walls) // 8)
 
     def _block_budget(self, places_m: Floats, floor: int, aps: Ints) -> Budget:
         """Terms that broadcast to (APs, places), for places on one floor."""

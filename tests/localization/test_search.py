@@ -3,7 +3,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
-from localization.search import Index
+from localization.search.dense import DenseSearch
+from localization.search.index import Index
 
 ORACLES = {
     "euclidean": "sqeuclidean",
@@ -41,3 +42,16 @@ def test_a_small_group_leaves_infinite_costs():
     index = Index(np.array([[1.0], [2], [3]]), "euclidean", labels=np.array([0, 1, 0]))
     rows, costs = index.nearest(np.array([[4.0]]), 2, groups=np.array([[1]]))
     assert (rows[0, 0], costs.tolist()) == (1, [[4, np.inf]])
+
+
+@pytest.mark.parametrize(("unit", "k"), [(1, 1), (1, 7), (1, 200), (1e40, 3), (1e-30, 3)])
+def test_the_dense_search_is_exact_among_ties_and_near_ties(unit, k):
+    rng = np.random.default_rng(0)
+    fingerprints, queries = (rng.integers(40, 44, (n, 6)) * unit for n in (3000, 50))
+    fingerprints = fingerprints * (1 + 2.0**-30 * rng.integers(2, size=(3000, 1)))
+    index = Index(fingerprints, "euclidean")
+    rows, costs = index.nearest(queries * 1.0, k)
+    expected = sum((queries[:, None, ap] - fingerprints[:, ap]) ** 2 for ap in range(6))
+    assert isinstance(index._search, DenseSearch)
+    assert_array_equal(rows, expected.argsort(kind="stable")[:, :k])
+    assert_array_equal(costs, np.sort(expected)[:, :k])

@@ -1,8 +1,7 @@
-"""The search for a scan's best matches, over all fingerprints or within chosen groups of them.
+"""Search under any metric, over all fingerprints or within chosen groups of them.
 
 Every metric is written in terms of the sizes of two vectors and their overlap, so a query pays
-only for the APs that it hears. Each query is summed alone and in a fixed order: unlike a matrix
-product's, its answer does not depend on its batch, even in the last bit.
+only for the APs that it hears. Each query is summed alone and in a fixed order.
 """
 
 from typing import Literal, NamedTuple, get_args
@@ -37,47 +36,22 @@ class _Layout(NamedTuple):
     """(groups, features, 2): the slots outside of which a feature is 0."""
 
 
-class Index:
-    """Fingerprints laid out for search.
-
-    `labels` puts each fingerprint in a group, and `kept` (groups, features) says which features
-    each group uses. Costs are the squared distance for "euclidean", 1 - cosine for "cosine" and
-    the plain product for "dot". "manhattan" and "sorensen" need features that are not negative.
-    """
-
-    def __init__(
-        self,
-        fingerprints: Floats,
-        metric: Metric,
-        labels: Ints | None = None,
-        kept: Mask | None = None,
-    ) -> None:
+class SparseSearch:
+    def __init__(self, fingerprints: Floats, metric: Metric, labels: Ints, kept: Mask) -> None:
         n_rows, n_features = fingerprints.shape
-        labels = np.zeros(n_rows, dtype=np.int64) if labels is None else labels
-        shape = labels.max() + 1, n_features
         self._layout = _Layout(
             metric=get_args(Metric).index(metric),
             rows=np.argsort(labels, kind="stable"),
             starts=np.append(0, np.cumsum(np.bincount(labels))).astype(np.uint64),
-            kept=np.ones(shape, dtype=bool) if kept is None else np.ascontiguousarray(kept),
+            kept=np.ascontiguousarray(kept),
             columns=np.zeros((n_features, n_rows)),
             sizes=np.zeros(n_rows),
-            spans=np.zeros((*shape, 2), dtype=np.uint64),
+            spans=np.zeros((*kept.shape, 2), dtype=np.uint64),
         )
-        _fill(self._layout, np.ascontiguousarray(fingerprints))
+        _fill(self._layout, fingerprints)
 
-    def nearest(self, queries: Floats, k: int, groups: Ints | None = None) -> tuple[Ints, Floats]:
-        """The rows and costs of each query's `k` best matches, in order; ties go to the first seen.
-
-        A query searches its row of `groups`, on every feature that any of those groups keeps.
-        Where they hold fewer than `k` fingerprints, the remaining costs are infinite.
-        """
-        if groups is None:
-            groups = np.zeros((len(queries), 1), dtype=np.int64)
-        rows = np.zeros((len(queries), min(k, len(self._layout.rows))), dtype=np.int64)
-        costs = np.full(rows.shape, np.inf)
-        _search(self._layout, np.ascontiguousarray(queries), groups, rows, costs)
-        return rows, costs
+    def __call__(self, queries: Floats, groups: Ints, rows: Ints, costs: Floats) -> None:
+        _search(self._layout, queries, groups, rows, costs)
 
 
 @numba.njit(nogil=True, cache=True)
