@@ -1,32 +1,43 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's Python and YAML examples run, and its links lead somewhere."""
 
 import re
-from pathlib import Path
 
 import matplotlib
 import matplotlib.pyplot as plt
 import pytest
 
-ROOT = Path(__file__).parents[1]
-PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md"))]
+import wallwave as ww
+from tests import manual
+from wallwave.checking import check_scenario
 
 
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
-
-
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
+@pytest.mark.parametrize("page", [page for page in manual.PAGES if manual.blocks(page, "python")])
 def test_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     matplotlib.use("agg")
     names = {"__name__": "example"}
-    for block in blocks(page, "python"):
-        exec(compile(block, page.name, "exec"), names)
+    for block in manual.blocks(page, "python"):
+        exec(compile(block, page, "exec"), names)
         assert not re.search(r"^(from|import) (simulator|localization|wallwave\.)", block, re.M)
     plt.close("all")
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_scenario_examples_are_valid_alone_or_after_the_first():
+    listed, generated, *parts = manual.blocks("scenarios.md", "yaml")
+    for text in (generated, "".join([listed, *parts, *manual.blocks("sweeps.md", "yaml")])):
+        sim, _ = check_scenario(ww.parse_scenario(text))
+        assert not sim.test().blind.all()
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", manual.PAGES.values(), ids=manual.PAGES)
 def test_links(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for file, anchor in re.findall(
+        r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)", page.read_text("utf-8")
+    ):
+        target = page.parent / (file or page.name)
+        assert target.exists() and (not anchor or anchor in anchors(target))

@@ -3,21 +3,20 @@
 import math
 import re
 import sys
-from pathlib import Path
 
 import pytest
 from pytest import approx
 from typer.testing import CliRunner
 
 import wallwave as ww
+from tests import manual
 from wallwave.cli.app import app
 from wallwave.lab.handouts import export
 from wallwave.lab.lesson import BUNDLED_LESSONS, PANELS, choose_lessons, load_lesson
 from wallwave.lab.measures import MEASURES
 from wallwave.lab.pages import lesson_page
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "lab.md").read_text("utf-8")
-NINTH = re.search(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)[1]
+(NINTH,) = manual.blocks("lab.md", "yaml")
 DOUBLING_DB = 20 * math.log10(2)
 EULER = 0.5772157
 
@@ -111,7 +110,7 @@ def test_a_seed_gives_its_own_answers_every_time(path):
 
 
 def test_the_manual_names_every_panel_and_measure():
-    assert [name for name in (*PANELS, *MEASURES) if f"`{name}`" not in MANUAL] == []
+    assert [name for name in (*PANELS, *MEASURES) if f"`{name}`" not in manual.text("lab.md")] == []
 
 
 def test_the_manuals_lesson_is_exported_for_each_student(tmp_path):

@@ -15,6 +15,7 @@ import wallwave as ww
 from docs.make_reference import markdown
 from simulator.scenario.json_schema import json_schema
 from simulator.scenario.overrides import parse_assignment
+from tests import manual
 from tests.support import DESIGN_EXAMPLE
 from wallwave.checking import check_scenario
 from wallwave.scenario_files import BUNDLED_FOLDER, bundled_names
@@ -217,8 +218,7 @@ def test_the_json_schema_tells_right_from_wrong():
 
 
 def test_the_reference_page_is_current():
-    page = Path(__file__).parents[2] / "docs/scenario-reference.md"
-    assert page.read_text("utf-8") == markdown()
+    assert manual.text("scenario-reference.md") == markdown()
 
 
 TOKENS = re.findall(r"\s+|[\w.-]+|.", DESIGN_EXAMPLE)
