@@ -1,7 +1,7 @@
 """How a field varies from place to place: an exponential kernel, fitted to the survey."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from scipy.optimize import minimize
@@ -68,18 +68,19 @@ class _Stack:
         self.n_values = int(self._real.sum())
         points = np.zeros((*self._real.shape, 3))
         points[..., 0] = _FAR_M * np.arange(1, size + 1)
-        self._values, self._counts = np.zeros(self._real.shape), np.ones(self._real.shape)
-        padded = points, self._values, self._counts
+        values, self._counts = np.zeros(self._real.shape), np.ones(self._real.shape)
+        padded = points, values, self._counts
         for whole, parts in zip(padded, zip(*patches, strict=True), strict=True):
             whole[self._real] = np.concatenate(parts)
         squares_m2 = (points[:, :, None] - points[:, None]) ** 2
-        self._across_m2, self._up_m2 = squares_m2[..., :2].sum(axis=-1), squares_m2[..., 2].copy()
-        # A search varies one setting at a time, and mostly not these two.
-        self._correlations = lru_cache(maxsize=2)(self._correlate)
+        across_m2, up_m2 = squares_m2[..., :2].sum(axis=-1), squares_m2[..., 2].copy()
+        self._is_level = not up_m2.any()
+        # A search varies one setting at a time, and mostly not the length or the stretch.
+        self._correlations = lru_cache(maxsize=2)(partial(_bordered, across_m2, up_m2, values))
 
     def variance_and_log_det(self, trial: Covariance) -> tuple[float, float]:
         """The likeliest variance, and the log determinant of the correlations plus the noise."""
-        stretch = trial.height_stretch if self._up_m2.any() else 0.0
+        stretch = 0.0 if self._is_level else trial.height_stretch
         bordered = self._correlations(trial.length_m, stretch)
         diagonal = np.einsum("pii->pi", bordered)[:, :-1]
         diagonal[:] = 1 + self._real * trial.noise(self._counts)
@@ -87,13 +88,15 @@ class _Stack:
         log_det = 2 * np.log(np.einsum("pii->pi", root)[:, :-1]).sum()
         return (root[:, -1, :-1] ** 2).sum() / self.n_values + 1e-6, log_det
 
-    def _correlate(self, length_m: float, stretch: float) -> Floats:
-        """With the values as one more row, which the Cholesky factor then has whitened."""
-        bordered = np.full(np.add(self._up_m2.shape, (0, 1, 1)), _FAR_M**2)
-        apart = np.sqrt(self._across_m2 + stretch**2 * self._up_m2) / length_m
-        bordered[:, :-1, :-1] = _correlation(apart)
-        bordered[:, -1, :-1] = self._values
-        return bordered
+
+def _bordered(
+    across_m2: Floats, up_m2: Floats, values: Floats, length_m: float, stretch: float
+) -> Floats:
+    """Correlations with the values as one more row, which the Cholesky factor then has whitened."""
+    bordered = np.full(np.add(up_m2.shape, (0, 1, 1)), _FAR_M**2)
+    bordered[:, :-1, :-1] = _correlation(np.sqrt(across_m2 + stretch**2 * up_m2) / length_m)
+    bordered[:, -1, :-1] = values
+    return bordered
 
 
 def _correlation(lengths_apart: Floats) -> Floats:

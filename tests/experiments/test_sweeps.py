@@ -1,3 +1,6 @@
+import gc
+import weakref
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -214,3 +217,21 @@ def test_a_varied_parameter_leaves_the_label():
     assert ww.sweep("two-rooms", {"wknn.k": [1, 2]}, ["wknn(k=3)"], **QUICK).methods == ["wknn"]
     with pytest.raises(ww.InputError, match="differ only in a parameter that is varied"):
         ww.sweep("two-rooms", {"wknn.k": [1, 2]}, ["wknn(k=3)", "wknn(k=7)"], **QUICK)
+
+
+def test_a_method_that_refers_to_itself_does_not_outlive_its_trial():
+    class Knotted(Counting):
+        def fit(self, rss, positions):
+            super().fit(rss, positions)
+            self.again = self.predict
+            Counting.alive.add(self)
+
+    def progress(done, total):
+        assert not Counting.alive
+
+    Counting.alive = weakref.WeakSet()
+    gc.disable()
+    try:
+        ww.sweep("two-rooms", NOISE, [Knotted()], progress=progress, **QUICK)
+    finally:
+        gc.enable()

@@ -1,10 +1,12 @@
 """Running trials through joblib: on this machine's cores, or on a Dask cluster."""
 
+import gc
 import logging
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import AbstractContextManager, ExitStack
+from functools import partial
 from typing import Any, TypeVar
 
 import joblib
@@ -51,7 +53,7 @@ def run_trials(
         # joblib gives advice to programmers when a sweep is cut short.
         warnings.filterwarnings("ignore", ".*input task iterator", module="joblib")
         try:
-            yield from pool(joblib.delayed(work)(trial) for trial in trials)
+            yield from pool(joblib.delayed(partial(_tidily, work))(trial) for trial in trials)
         except BrokenExecutor:
             problem = "a worker process died, perhaps out of memory or in a method's compiled code"
             raise InputError(f"{problem}; try again with --workers 1") from None
@@ -62,6 +64,13 @@ def run_trials(
             ) from None
         except CancelledError:
             raise InputError("the cluster is gone; the same command goes on from here") from None
+
+
+def _tidily(work: Callable[[int], Outcome], trial: int) -> Outcome:
+    """The collector counts objects, not bytes, so it would let a method's arrays pile up."""
+    outcome = work(trial)
+    gc.collect(1)
+    return outcome
 
 
 def _dask_client(address: str) -> AbstractContextManager[Any]:
