@@ -6,12 +6,19 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 _IDLE_WORKER_S = 30
+_USUAL_THRESHOLDS = gc.get_threshold()
 
 
 def collect_garbage_rarely() -> None:
     """Visiting the libraries' objects again and again would take a quarter of a short run."""
     gc.set_threshold(50_000, 20, 100)
     atexit.register(gc.freeze)
+
+
+def collect_garbage_as_usual() -> None:
+    """For a process that may run for days. What it has loaded so far is still not visited."""
+    gc.freeze()
+    gc.set_threshold(*_USUAL_THRESHOLDS)
 
 
 def local_workers(count: int) -> AbstractContextManager[Any]:

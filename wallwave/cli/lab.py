@@ -9,6 +9,7 @@ import typer
 
 from simulator.errors import InputError
 from wallwave.cli import console, options, outputs
+from wallwave.process import collect_garbage_as_usual
 
 _LOOPBACK = "127.0.0.1"
 
@@ -63,6 +64,7 @@ def lab(
 
     opened = options.NamedScenario(name=scenario, **vars(overrides)).open()
     course = Course(files, overrides.seed)
+    collect_garbage_as_usual()
     with server.listen(host, port) as listener:
         announce = partial(_announce, server.address_of(listener), host, browser)
         server.serve(listener, host, opened, course, announce)
