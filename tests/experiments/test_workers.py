@@ -1,6 +1,7 @@
 """The same numbers however the trials are run, and whatever is killed on the way."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -50,10 +51,28 @@ def test_two_workers(serial, methods):
     assert not np.isnan(result.values("Slow")).any()
 
 
-def test_dask_loses_no_trial_with_a_worker(serial, methods):
-    distributed = pytest.importorskip("distributed")
+def local_cluster(workers):
     options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
-    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
+    distributed = pytest.importorskip("distributed")
+    return distributed.LocalCluster(n_workers=workers, threads_per_worker=1, **options)
+
+
+def test_a_cluster_of_one_does_the_work_itself():
+    class Telling:
+        def fit(self, rss, positions):
+            raise RuntimeError(os.getpid())
+
+        def predict(self, rss):
+            raise AssertionError
+
+    with local_cluster(1) as cluster:
+        address = cluster.scheduler_address
+        result = ww.sweep("two-rooms", VARY, Telling(), trials=2, scheduler=address, optimum=False)
+        assert f"RuntimeError: {cluster.workers[0].pid}" in result.remarks[0]
+
+
+def test_dask_loses_no_trial_with_a_worker(serial, methods):
+    with local_cluster(2) as cluster:
 
         def kill_one(done, total):
             if done == 3:

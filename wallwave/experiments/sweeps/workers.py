@@ -43,7 +43,9 @@ def run_trials(
     with ExitStack() as stack:
         if scheduler:
             stack.enter_context(_dask_client(scheduler))
-            stack.enter_context(joblib.parallel_config("dask", n_jobs=-1))
+            backend = stack.enter_context(joblib.parallel_config("dask", n_jobs=-1))["backend"]
+            # If the cluster had only one thread so far, joblib would do all the work here.
+            backend.effective_n_jobs = lambda n_jobs: max(len(trials), 2)
         else:
             count = min(workers or joblib.cpu_count(), len(trials))
             stack.enter_context(local_workers(count))
@@ -78,7 +80,7 @@ def _dask_client(address: str) -> AbstractContextManager[Any]:
         from distributed import Client
     except ImportError:
         raise InputError('--scheduler needs Dask; in a checkout: pip install ".[dask]"') from None
-    logging.getLogger("distributed").setLevel(logging.ERROR)
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # What matters is raised too.
     try:
         return Client(address, timeout=_CONNECT_TIMEOUT_S)
     except (OSError, ValueError):
