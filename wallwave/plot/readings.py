@@ -59,7 +59,7 @@ def fingerprint(scans: Scans, dropped: ArrayLike = (), *, ax: Axes | None = None
     if unused.any():
         keys["dropped"] = Line2D([], [], color=GREY, linewidth=6)
     style.legend(ax, keys, loc="upper right", ncols=3, handlelength=1)
-    ax.set_ylim(-100, -15)
+    ax.set_ylim(-100, -5)  # With room for the legend above the strongest bar.
     style.title(ax, "The fingerprint at the star")
     return ax
 

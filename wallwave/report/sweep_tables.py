@@ -66,7 +66,7 @@ def _cells(result: "SweepResult", method: str, values_m: Floats) -> list[str]:
     cells = []
     for cell, per_trial_m in enumerate(values_m):
         failed = int(np.isnan(per_trial_m).sum())
-        rough = "~" if method == OPTIMUM and not result.exact[cell] else ""
+        rough = "≈" if method == OPTIMUM and not result.exact[cell] else ""
         partly = f" ({failed} failed)" if 0 < failed < result.trials else ""
         cells.append(f"{rough}{interval(per_trial_m)}{partly}")
     return cells
@@ -79,7 +79,7 @@ def _by_level(
         [*map(show_level, levels), *cells]
         for levels, *cells in zip(result.levels, *columns.values(), strict=True)
     ]
-    if any(cell.startswith("~") for cells in columns.values() for cell in cells):
-        caption += " ~ marks an optimum that is approximate, not a bound."
+    if any(cell.startswith("≈") for cells in columns.values() for cell in cells):
+        caption += " ≈ marks an optimum that is approximate, not a bound."
     headers = [*result.keys, *columns]
     return Table(headers, rows, caption, (0, len(headers) - 1) if text_last else (0,))
