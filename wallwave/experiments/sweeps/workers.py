@@ -80,7 +80,8 @@ def _dask_client(address: str) -> AbstractContextManager[Any]:
         from distributed import Client
     except ImportError:
         raise InputError('--scheduler needs Dask; in a checkout: pip install ".[dask]"') from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # What matters is raised too.
+    for name in ("distributed", "distributed.client"):  # What matters is raised too.
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         return Client(address, timeout=_CONNECT_TIMEOUT_S)
     except (OSError, ValueError):
