@@ -7,6 +7,9 @@ import wallwave as ww
 NO_SHADOWING = {"propagation.shadowing.sigma_db": 0}
 IDEAL_RECEIVER = {"receiver": {"noise_db": 0, "step_db": 0, "sensitivity_dbm": -1000}}
 
+BOX = [(0, 0, 12, 0), (12, 0, 12, 8), (12, 8, 0, 8), (0, 8, 0, 0)]
+"""The walls of a room, as rows of a plan."""
+
 DESIGN_EXAMPLE = """\
 name: Two rooms
 seed: 7

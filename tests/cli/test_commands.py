@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import wallwave as ww
-from tests.support import DESIGN_EXAMPLE
+from tests.support import DESIGN_EXAMPLE, bundled
 
 CHATTY_METHOD = """
 from sklearn.dummy import DummyRegressor
@@ -81,6 +81,19 @@ def test_a_sweep_of_two_keys(wallwave):
     assert swept.status == 0 and swept.out.count("±") == 5
     assert Path("out/figures/heat-map-knn.png").exists()
     assert r"receiver.noise\_db" in Path("out/table.tex").read_text("utf-8")
+
+
+@pytest.mark.filterwarnings("ignore::localization.base.CollapseWarning")
+def test_claims_on_a_users_survey(wallwave):
+    ww.write_scans(bundled("office", {"survey": {"scans": 3, "spacing_m": 3}}).survey(), "hall.csv")
+    printed = json.loads(wallwave("claims A3 --trials 2 -j 1 --survey hall.csv -o out --json").out)
+    assert {row["site"] for row in printed["findings"]} == {"site-a", "hall"}
+    assert printed["verdicts"]["A3"] in Path("out/report.html").read_text("utf-8")
+
+
+def test_a_missing_extra_gets_a_cure(wallwave, monkeypatch):
+    monkeypatch.setitem(sys.modules, "nicegui", None)
+    assert 'pip install ".[lab]"' in wallwave("lab").err
 
 
 @pytest.mark.parametrize(

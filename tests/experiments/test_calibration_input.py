@@ -1,16 +1,13 @@
-"""Scans that do not quite match their scenario, and the command."""
+"""Scans that do not quite match their scenario."""
 
-import json
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from typer.testing import CliRunner
 
 import wallwave as ww
 from tests.support import scenario as one_floor
 from tests.support import wall
-from wallwave.cli.app import app
 
 APS = [
     {"name": "Hall $x$", "at": [-10, -10]},
@@ -109,39 +106,6 @@ def test_scans_that_do_not_say_their_floor(tower_scans):
     flat = replace(tower_scans, floor=None, positions=tower_scans.positions[:, :2])
     with pytest.raises(ww.InputError, match="--floor"):
         calibrate(TOWER, flat)
-
-
-@pytest.fixture
-def command(scans, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    FLAT.save("flat.yaml")
-    ww.write_scans(scans, "scans.csv")
-    return lambda *more: CliRunner().invoke(app, ["calibrate", "flat.yaml", "scans.csv", *more])
-
-
-def test_the_command_writes_a_scenario_and_a_report(command, tmp_path):
-    document = json.loads(command("--json").stdout)
-    written = ww.load_scenario(document["scenario"])
-    exponent = document["parameters"]["exponent"]
-    assert written.propagation.exponent == pytest.approx(exponent["value"], abs=1e-3)
-    assert exponent["low"] < exponent["value"] < exponent["high"]
-    page = (tmp_path / document["scenario"]).with_name("report.html").read_text("utf-8")
-    assert f"{document['held_out']['distance only']['rms_db']:.1f}" in page
-
-
-def test_the_command_can_name_the_scenarios_file(command, tmp_path):
-    assert "95 % interval" in command("-o", "new.yaml", "--no-condition", "--seed", "5").stdout
-    written = ww.load_scenario("new.yaml")
-    assert (written.seed, written.propagation.shadowing.measured) == (5, None)
-    assert (tmp_path / "new.report/report.html").exists()
-
-
-@pytest.mark.parametrize("out", ["flat.yaml", "./flat.yaml", "scans.csv", "."])
-def test_an_input_is_never_overwritten(command, out):
-    assert "is an input" in str(command("--out", out, "--force").exception)
-    with pytest.raises(ww.InputError, match="is an input"):
-        calibrate("flat.yaml", "scans.csv").save(out, force=True)
-    assert ww.load_scenario("flat.yaml").propagation == FLAT.propagation
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,10 @@
-import json
 import pickle
 
 import numpy as np
 import pytest
-from typer.testing import CliRunner
 
 import wallwave as ww
-from wallwave.cli.app import app
+from tests.support import bundled
 from wallwave.experiments.claims.papers import CLAIMS, CONDITIONS
 from wallwave.experiments.claims.rerun import contender
 from wallwave.experiments.claims.rules import (
@@ -22,13 +20,9 @@ from wallwave.experiments.statistics import Interval
 pytestmark = pytest.mark.filterwarnings("ignore::localization.base.CollapseWarning")
 
 
-def simulation(name, trial=0, **overrides):
-    return ww.Simulation(ww.load_scenario(name, overrides=overrides), trial)
-
-
 @pytest.fixture(scope="module")
 def split():
-    sim = simulation("office", **{"survey.scans": 3, "survey.spacing_m": 3, "test.points": 60})
+    sim = bundled("office", {"survey.scans": 3, "survey.spacing_m": 3, "test.points": 60})
     return sim.survey(), sim.test()
 
 
@@ -38,7 +32,7 @@ def on_survey(names, survey, test):
 
 
 def test_site_a_has_the_papers_facts():
-    sims = [simulation("site-a", trial) for trial in range(5)]
+    sims = [bundled("site-a", trial=trial) for trial in range(5)]
     heard = np.concatenate([~np.isnan(sim.test().rss) for sim in sims])
     assert sims[0].building.floors[0].area.area == pytest.approx(860, abs=1)
     assert heard.shape == (5 * 68, 65)
@@ -48,7 +42,7 @@ def test_site_a_has_the_papers_facts():
 
 
 def test_site_b_has_the_papers_facts():
-    sim = simulation("site-b")
+    sim = bundled("site-b")
     places_m, scans = np.unique(sim.survey().positions, axis=0, return_counts=True)
     assert scans.tolist() == [30] * 115
     assert np.ptp(places_m, axis=0).tolist() == [80 - 2, 40 - 2]
@@ -129,15 +123,6 @@ def test_repeating_each_test_scan_does_not_narrow_an_interval(split):
 
 def test_checks_that_a_survey_cannot_answer_are_left_out(split):
     assert on_survey(["A2", "A3", "B1"], split[0], None).metric.tolist() == ["mean_m"]
-
-
-def test_the_command_reports_on_a_users_survey(split, tmp_path):
-    ww.write_scans(split[0], tmp_path / "hall.csv")
-    arguments = ["claims", "A3", "--trials", "2", "-j", "1", "--survey", str(tmp_path / "hall.csv")]
-    run = CliRunner().invoke(app, [*arguments, "--out", str(tmp_path / "out"), "--json"])
-    printed = json.loads(run.stdout)
-    assert {row["site"] for row in printed["findings"]} == {"site-a", "hall"}
-    assert printed["verdicts"]["A3"] in (tmp_path / "out" / "report.html").read_text("utf-8")
 
 
 def test_a_pickled_result_keeps_its_verdicts_and_surveys(split):

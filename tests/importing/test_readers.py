@@ -8,12 +8,12 @@ import shapely
 from shapely import affinity
 
 import wallwave as ww
+from tests.support import BOX
 
 ROOM = shapely.box(0, 0, 12, 8)
 CORNERS = np.array(ROOM.exterior.coords[:-1])
 WALL = {"layer": "A-WALL"}
 SOLID_WALLS = ROOM.exterior.buffer(0.1, join_style="mitre")
-BOX = [(0, 0, 12, 0), (12, 0, 12, 8), (12, 8, 0, 8), (0, 8, 0, 0)]
 
 
 def room(per_metre=1, layer="A-WALL"):

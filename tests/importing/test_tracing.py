@@ -6,6 +6,7 @@ import shapely
 from shapely import affinity
 
 import wallwave as ww
+from tests.support import BOX
 from wallwave.importing.drawing import segments_of
 
 ANGLES = np.linspace(-np.pi / 2, np.pi / 2, 40)
@@ -21,7 +22,6 @@ PLANTED = shapely.MultiLineString(
         [(12, 0), (17, 5)],
     ]
 )
-BOX = [(0, 0, 12, 0), (12, 0, 12, 8), (12, 8, 0, 8), (0, 8, 0, 0)]
 
 
 def faces(lines, thickness_m):

@@ -2,15 +2,12 @@
 
 import math
 import re
-import sys
 
 import pytest
 from pytest import approx
-from typer.testing import CliRunner
 
 import wallwave as ww
 from tests import manual
-from wallwave.cli.app import app
 from wallwave.lab.handouts import export
 from wallwave.lab.lesson import BUNDLED_LESSONS, PANELS, choose_lessons, load_lesson
 from wallwave.lab.measures import MEASURES
@@ -148,9 +145,3 @@ def test_a_mistake_in_a_lesson_gets_its_line_and_cure(tmp_path, right, wrong, me
     (tmp_path / "ninth.yaml").write_text(NINTH.replace(right, wrong))
     with pytest.raises(ww.InputError, match=rf"ninth\.yaml:\d+: .*{message}"):
         lesson_page(load_lesson(tmp_path / "ninth.yaml"), 9, {}, live=True)
-
-
-def test_a_missing_extra_gets_a_cure(monkeypatch):
-    monkeypatch.setitem(sys.modules, "nicegui", None)
-    with pytest.raises(ww.InputError, match=r"pip install .*\[lab\]"):
-        CliRunner().invoke(app, ["lab"], catch_exceptions=False)

@@ -1,11 +1,11 @@
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from localization.registry import METHODS, localizer
+from tests import manual
 
 
 @pytest.mark.parametrize(
@@ -41,8 +41,6 @@ def test_listing_the_methods_loads_none():
 
 
 def test_the_manual_covers_every_method_and_parameter():
-    docs = Path(__file__).parents[2] / "docs"
-    pages = [page.read_text("utf-8") for page in docs.glob("*.md")]
-    named = set(re.findall(r"`([\w-]+)`", "".join(pages)))
+    named = set(re.findall(r"`([\w-]+)`", "".join(map(manual.text, manual.PAGES))))
     for name in METHODS:
         assert {name, *localizer(name).get_params(deep=False)} <= named

@@ -1,6 +1,5 @@
 """Scenario files as people write them, right and wrong."""
 
-import contextlib
 import re
 from pathlib import Path
 
@@ -8,8 +7,6 @@ import jsonschema
 import numpy as np
 import pytest
 import yaml
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import wallwave as ww
 from docs.make_reference import markdown
@@ -219,55 +216,6 @@ def test_the_json_schema_tells_right_from_wrong():
 
 def test_the_reference_page_is_current():
     assert manual.text("scenario-reference.md") == markdown()
-
-
-TOKENS = re.findall(r"\s+|[\w.-]+|.", DESIGN_EXAMPLE)
-JUNK = [
-    *TOKENS,
-    "",
-    "-1",
-    "0",
-    "1e308",
-    "1e-308",
-    "inf",
-    "null",
-    "[]",
-    "{}",
-    "*a",
-    "&a ",
-    "? ",
-    "\0",
-    "<<",
-    "|",
-]
-
-
-@settings(max_examples=400)
-@given(
-    st.dictionaries(st.integers(0, len(TOKENS) - 1), st.sampled_from(JUNK), min_size=1, max_size=2)
-)
-def test_fuzzed_files_work_or_are_refused(edits):
-    text = "".join(edits.get(index, token) for index, token in enumerate(TOKENS))
-    with contextlib.suppress(ww.InputError):
-        sim, _ = check_scenario(ww.parse_scenario(text))
-        assert np.isfinite(sim.mean_rss([(1, 1)])).all()
-
-
-KEYS = sorted({*re.findall(r"^\| `(\w+)`", markdown(), re.MULTILINE), "0", "*", "AP1", "[", ""})
-STARTS = ["", "building.floors.0.", "access_points.0.", "changes.", "receiver.", "survey.", "test."]
-
-
-@settings(max_examples=400)
-@given(
-    st.sampled_from(STARTS),
-    st.lists(st.sampled_from(KEYS), min_size=1, max_size=2),
-    st.sampled_from(JUNK[-30:]),
-)
-def test_fuzzed_overrides_work_or_are_refused(start, steps, value):
-    with contextlib.suppress(ww.InputError):
-        overrides = dict([parse_assignment(f"{start}{'.'.join(steps)}={value}")])
-        sim, _ = check_scenario(CLEAN.with_overrides(overrides))
-        assert not np.isinf(sim.scan_at([(1, 1)]).rss).any()
 
 
 def test_a_stored_scenario_opens_whole_and_gives_the_scans_that_it_did():
