@@ -11,6 +11,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
 from localization.arrays import Floats, Ints, Mask
+from localization.inputs import checked_positions, checked_scans, column_names
 from localization.parameters import check_parameter
 from localization.threads import map_chunks, n_threads, serial_libraries
 
@@ -46,8 +47,8 @@ class Localizer(BaseEstimator):
     def fit(self, rss: ArrayLike, positions: ArrayLike) -> Self:
         """Learn from scans taken at known (scans, 2 or 3) positions, in metres."""
         self.check_params()
-        scans, hears = _checked_scans(rss)
-        places = _checked_positions(positions, len(scans))
+        scans, hears = checked_scans(rss)
+        places = checked_positions(positions, len(scans))
         if not hears.any():
             cause = "no scan hears any AP" if len(scans) else "it has no scans"
             raise ValueError(f"the survey is empty: {cause}")
@@ -55,7 +56,7 @@ class Localizer(BaseEstimator):
         if len(blind_places):
             scans, places = scans[hears], places[hears]
         self._n_readings, self.n_features_in_ = scans.size, scans.shape[1]
-        self.ap_names_ = _column_names(rss)
+        self.ap_names_ = column_names(rss)
         self.n_blind_ = len(blind_places)
         self.centre_ = places.mean(axis=0)
         self.blind_fix_ = self._blind_fix(blind_places)
@@ -117,69 +118,20 @@ class Localizer(BaseEstimator):
     def _test_scans(self, rss: ArrayLike) -> tuple[Floats, Mask]:
         if not hasattr(self, "centre_"):
             raise NotFittedError("this localizer has no survey yet; call fit(rss, positions) first")
-        scans, hears = _checked_scans(rss)
+        scans, hears = checked_scans(rss)
         if scans.shape[1] != self.n_features_in_:
             raise ValueError(
                 f"these scans have {scans.shape[1]} APs but the survey had {self.n_features_in_}; "
                 "give the survey's columns in the same order, with NaN for not heard"
             )
-        if self.ap_names_ and _column_names(rss) not in ([], self.ap_names_):
+        if self.ap_names_ and column_names(rss) not in ([], self.ap_names_):
             raise ValueError(
                 "these columns are not the survey's; select them as test[survey.columns]"
             )
         return scans, hears
 
     def _truth(self, positions: ArrayLike, n_scans: int) -> Floats:
-        truth = _checked_positions(positions, n_scans)
+        truth = checked_positions(positions, n_scans)
         if truth.shape[1] != len(self.centre_):
             raise ValueError(f"positions need {len(self.centre_)} columns, as in the survey")
         return truth
-
-
-def _column_names(table: object) -> list[object]:
-    return list(getattr(table, "columns", []))
-
-
-def _checked_scans(rss: ArrayLike) -> tuple[Floats, Mask]:
-    """The scans as an array, and which of them hear an AP."""
-    if hasattr(rss, "rss"):
-        raise ValueError("a localizer takes arrays: give scans.rss, and to fit scans.positions")
-    if hasattr(rss, "astype") and type(rss) is not np.ndarray:
-        # What is masked, or missing from a DataFrame, was not heard.
-        rss = np.ma.filled(rss.astype(np.float64), np.nan)
-    scans = np.asarray(rss, dtype=np.float64, order="C")
-    if scans.ndim != 2 or not scans.shape[1]:
-        raise ValueError(
-            f"rss must have shape (scans, APs), not {scans.shape}; give a single scan as [scan]"
-        )
-    strongest_dbm = np.fmax.reduce(scans, axis=1)
-    for dbm in np.fmin.reduce(scans, None, initial=0), np.fmax.reduce(strongest_dbm, initial=0):
-        if not -999 < dbm < 100:
-            raise ValueError(
-                f"rss holds {dbm:g}, which is no reading in dBm; "
-                "mark an AP that was not heard with NaN"
-            )
-    if _is_filled_with_zeros(scans, strongest_dbm):
-        raise ValueError("rss holds many zeros; mark an AP that was not heard with NaN, not 0")
-    return scans, ~np.isnan(strongest_dbm)
-
-
-def _is_filled_with_zeros(scans: Floats, strongest_dbm: Floats) -> bool:
-    """Real readings thin out towards 0 dBm. A filling piles up there, and leaves no NaN."""
-    if strongest_dbm.max(initial=-1) != 0 or np.isnan(scans).any():
-        return False
-    zeros, near = np.count_nonzero(scans == 0), np.count_nonzero((scans < 0) & (scans > -10))
-    coarsely_rounded = not (scans % 5).any()
-    return bool(zeros > 4 * (near + 1)) and not coarsely_rounded
-
-
-def _checked_positions(positions: ArrayLike, n_scans: int) -> Floats:
-    places = np.asarray(positions, dtype=np.float64)
-    if places.shape not in ((n_scans, 2), (n_scans, 3)):
-        raise ValueError(
-            f"positions must have shape ({n_scans}, 2) or ({n_scans}, 3), one row per scan, "
-            f"not {places.shape}"
-        )
-    if not np.isfinite(places).all():
-        raise ValueError("positions hold NaN or infinite values; drop the scans that have them")
-    return places
