@@ -1,4 +1,4 @@
-"""Every public call in a warm process, on a small and a large site."""
+"""Public calls in a warm process, on a small and a large site. `commands` has the longest ones."""
 
 import contextlib
 import tempfile
