@@ -19,16 +19,17 @@ from localization.stages.fcm import fuzzy_c_means
 
 
 def run():
-    yield from _apc()
+    levels = np.fmax(make_survey(2500, 30, 0)[0] + 96, 0)
+    yield from _apc("in order of position", levels)
+    yield from _apc("shuffled", np.random.default_rng(0).permutation(levels))
     yield _fcm()
     yield from _knn()
-    yield from _knn_where_most_aps_are_heard()
+    yield from _knn_on_synthetic_surveys()
     yield from _pipelines()
     yield from _office()
 
 
-def _apc():
-    levels = np.fmax(make_survey(2500, 30, 0)[0] + 96, 0)
+def _apc(order, levels):
     similarity = similarity_matrix(levels, levels > 0, 1, np.random.default_rng(0))
     doubles = similarity.astype(float)
 
@@ -45,14 +46,7 @@ def _apc():
         labels = [similarity[:, exemplars].argmax(axis=1) for exemplars in (first, second)]
         return adjusted_rand_score(*labels) > 0.99
 
-    yield ratio(
-        "APC, 2,500 RPs in order of position, against scikit-learn",
-        ours,
-        theirs,
-        same,
-        8,
-        repeats=2,
-    )
+    yield ratio(f"APC, 2,500 RPs {order}, against scikit-learn", ours, theirs, same, 8, repeats=2)
     share = (_peak_bytes(ours) + similarity.nbytes) / (_peak_bytes(theirs) + doubles.nbytes)
     yield at_most("APC, memory as a share of scikit-learn's", share, 0.5)
 
@@ -86,7 +80,7 @@ def _knn():
         yield _against_brute_force("UJI1", train.rss, train.positions, test.rss, metric, goal)
 
 
-def _knn_where_most_aps_are_heard():
+def _knn_on_synthetic_surveys():
     for n_rps, n_aps, n_tests in (1200, 5, 100_000), (4000, 50, 2000), (1600, 500, 2000):
         rss, positions, test_rss, _ = make_survey(n_rps, n_aps, n_tests, scans_per_rp=5)
         name = f"{len(rss):,} x {n_aps}, {n_tests:,} fixes"

@@ -2,10 +2,10 @@
 
 An iteration costs what it reads from memory, so the messages are kept in a form that lets it pass
 over blocks of points that are too unlike point i to matter to it. That pays when alike points are
-near in the order, as RPs are. In any order, the result is that of the plain form.
+near in the order. In any order, the result is that of the plain form.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numba
@@ -16,6 +16,8 @@ from localization.arrays import Ints, Singles
 _STEADY_ITERATIONS = 15
 _BLOCK = 64
 _HUGE = 1e30
+_MOST_POINTS_UNSORTED = 1000
+"""For so few, sorting costs as much as it saves."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,24 @@ def affinity_propagation(
     similarity: Singles, damping: float, most_iterations: int = 200
 ) -> Exemplars:
     """Cluster by a square similarity matrix that has the preferences on its diagonal."""
+    if len(similarity) <= _MOST_POINTS_UNSORTED:
+        return _pass_messages(similarity, damping, most_iterations)
+    order = _alike_together(similarity)
+    found = _pass_messages(similarity.take(order, 0).take(order, 1), damping, most_iterations)
+    return replace(found, rows=np.sort(order[found.rows]))
+
+
+def _alike_together(similarity: Singles) -> Ints:
+    """An order by the most similar of some pivots, each of which follows one that is like it."""
+    pivots = np.arange(0, len(similarity), _BLOCK // 2)
+    onward, tour = similarity[np.ix_(pivots, pivots)], [0]
+    for _ in pivots[1:]:
+        onward[:, tour[-1]] = -np.inf
+        tour.append(onward[tour[-1]].argmax())
+    return similarity[pivots[tour]].argmax(axis=0).argsort(kind="stable")
+
+
+def _pass_messages(similarity: Singles, damping: float, most_iterations: int) -> Exemplars:
     n = len(similarity)
     if n == 1:
         return Exemplars(np.array([0]), 0, converged=True)

@@ -50,7 +50,9 @@ def test_k_means_seeds_are_drawn_by_squared_distance():
     assert len(seed_centres(np.ones((5, 2)), 3, rng)) == 1
 
 
-@pytest.mark.parametrize(("count", "damping"), [(20, 0.5), (300, 0.5), (150, 0.7), (300, 0.9)])
+@pytest.mark.parametrize(
+    ("count", "damping"), [(20, 0.5), (300, 0.5), (150, 0.7), (300, 0.9), (1100, 0.8)]
+)
 def test_apc_agrees_with_scikit_learn(count, damping):
     points = cloud(count)[cloud(count)[:, 0].argsort()]  # in order, so that blocks are skipped
     similarity = -cdist(points, points, "sqeuclidean")
