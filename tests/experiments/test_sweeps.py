@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.ensemble import RandomForestRegressor
 
 import wallwave as ww
 from wallwave.experiments.statistics import doubling_level, interval, verdict
@@ -235,3 +236,8 @@ def test_a_method_that_refers_to_itself_does_not_outlive_its_trial():
         ww.sweep("two-rooms", NOISE, [Knotted()], progress=progress, **QUICK)
     finally:
         gc.enable()
+
+
+def test_a_lone_ensemble_is_a_method():
+    result = ww.sweep("two-rooms", NOISE, RandomForestRegressor(2, random_state=0), **QUICK)
+    assert (result.values("RandomForestRegressor") < 4).all()

@@ -63,7 +63,7 @@ def plan_study(scenario: Scenario, vary: Mapping[str, Any], methods: Any) -> Stu
     if len(grid) > MAX_LEVELS:
         raise InputError(f"{len(grid):,} pairs of levels are over the limit of {MAX_LEVELS:,}")
     entrants = contenders(methods, scenario)
-    targets = {key: _method_parameter(key, entrants, add=not methods) for key in levels}
+    targets = {key: _method_parameter(key, entrants, add=not _any_named(methods)) for key in levels}
 
     varied = {entrant: _varied_in(entrant, targets) for entrant in entrants}
     named = {entrant.open_to(keys): keys for entrant, keys in varied.items()}
@@ -113,6 +113,11 @@ def checked_cell(
         setting = ", ".join(f"{k}={show_level(v)}" for k, v in zip(keys, levels, strict=True))
         raise InputError(f"at {setting}: {error}" if setting else str(error)) from None
     return Cell(levels, sim.scenario, tuple(entrants))
+
+
+def _any_named(methods: Any) -> bool:
+    """An unfitted ensemble has a length that raises, so an estimator is not asked for its truth."""
+    return hasattr(methods, "fit") or bool(methods)
 
 
 def _varied_in(entrant: Contender, targets: Mapping[str, tuple[str, str] | None]) -> dict[str, str]:
