@@ -38,7 +38,7 @@ class SignalMap:
         self.hearing_weights = _HEARING_WEIGHT * dependence.hearing_weights.astype(np.float32)
         self.offset_db2 = dependence.offset_db2
         n_blocks, n_aps = len(fields.aps_of_block), len(self.signal_weights)
-        n_rows = n_aps + sum(map(len, fields.aps_of_block))
+        *first_rows, n_rows = np.cumsum([n_aps, *map(len, fields.aps_of_block)])
         self.table = np.empty((n_rows, 3, BLOCK_CELLS), np.float32)
         self.row_of = np.tile(np.arange(n_aps, dtype=np.int32), (n_blocks, 1))
         self.silence = np.empty((len(KEENNESS), n_blocks, BLOCK_CELLS), np.float32)
@@ -47,7 +47,6 @@ class SignalMap:
         unknown_db2 = fields.covariances.shadowing.variance + fields.unexplained_db2
         never = np.zeros((n_aps, 1), np.float32)
         elsewhere = self._fill(0, np.arange(n_aps), faint_dbm + never, unknown_db2 + never, never)
-        first_rows = np.cumsum([n_aps, *map(len, fields.aps_of_block)])
 
         def fill_block(block: int) -> None:
             row, aps = first_rows[block], fields.aps_of_block[block]

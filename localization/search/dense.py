@@ -1,4 +1,4 @@
-"""Euclidean search where most APs are heard, so that skipping the others would save little.
+"""Euclidean search where enough APs are heard that skipping the others would not pay.
 
 One matrix product in single precision rules out nearly every fingerprint. Its rounding depends on
 the batch but is bounded, so the few that could be among the best are then measured exactly.

@@ -241,3 +241,11 @@ def test_a_method_that_refers_to_itself_does_not_outlive_its_trial():
 def test_a_lone_ensemble_is_a_method():
     result = ww.sweep("two-rooms", NOISE, RandomForestRegressor(2, random_state=0), **QUICK)
     assert (result.values("RandomForestRegressor") < 4).all()
+
+
+def test_a_sweep_block_loads_a_users_file_once(tmp_path, capsys):
+    source = 'from sklearn.dummy import DummyRegressor as Mine\nprint("loading")'
+    (tmp_path / "own.py").write_text(source)
+    scenario = ww.load_scenario("two-rooms", {"sweep.vary": NOISE})
+    assert ww.sweep(scenario, methods=f"{tmp_path / 'own.py'}:Mine", **QUICK).methods == ["Mine"]
+    assert capsys.readouterr().out == "loading\n"

@@ -127,9 +127,11 @@ def _reading_columns(
     decimal_comma: bool,
 ) -> dict[int, pa.DataType]:
     """In a wide table, the columns that look like readings: far lighter as numbers than as text."""
+    if len(header) < _WIDE_COLUMNS:
+        return {}
     types = {}
     for column, (name, *cells) in enumerate(zip(header, *body, strict=False)):
-        if len(header) < _WIDE_COLUMNS or name_key(name) in expected:
+        if name_key(name) in expected:
             continue
         if all(map(_WHOLE_DB.fullmatch, distinct := set(cells))):
             types[column] = pa.int16()

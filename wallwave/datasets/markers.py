@@ -30,16 +30,14 @@ def blank_markers(
     A value that is left and cannot be a reading is refused through `error_at(problem, row, ap)`.
     """
     guessing = markers is None
-    for marker in markers or ():
-        np.putmask(rss, rss == marker, np.nan)
+    _blank(rss, markers or ())
     values, counts = _tally(rss)
     all_heard = bool(counts.sum() == rss.size)
     suspects = _suspects(values, counts, marker_expected=all_heard and guessing)
     impossible = values[(values > _STRONGEST_DBM) | (values < _WEAKEST_DBM)].tolist()
     if markers is None:
         markers = suspects
-        for marker in markers:
-            np.putmask(rss, rss == marker, np.nan)
+        _blank(rss, markers)
     elif all_heard and not np.isnan(markers).any():
         impossible += suspects  # The stated marker never occurs, and these look just like one.
     else:
@@ -65,6 +63,11 @@ def blank_markers(
             )
             raise error_at(problem, *np.argwhere(rss == typical)[0])
     return tuple(markers)
+
+
+def _blank(rss: Floats, markers: Sequence[float]) -> None:
+    for marker in markers:
+        np.putmask(rss, rss == marker, np.nan)
 
 
 def _tally(rss: Floats) -> tuple[Floats, NDArray[np.intp]]:

@@ -87,13 +87,13 @@ def trace(strokes: Sequence[Stroke], thickest_m: float) -> Tracing:
     """Faces up to `thickest_m` apart become one wall; with 0, every line is a wall of its own."""
     tracing = Tracing()
     built = [stroke for stroke in strokes if not stroke.is_symbol]
-    ink = _Ink(built)
     walls = _Ink([stroke for stroke in built if stroke.finish.role != "door"])
 
     def add(start_m: Floats, end_m: Floats, pieces: list[Piece]) -> None:
         tracing.add(start_m, end_m, pieces, walls.finish_at(start_m))
 
     if not thickest_m:
+        ink = _Ink(built)
         for (start_m, end_m), finish in zip(ink.ends_m, ink.finishes, strict=True):
             if np.linalg.norm(end_m - start_m) > 0.01:
                 add(start_m, end_m, [(0, 1, finish)])
@@ -105,7 +105,7 @@ def trace(strokes: Sequence[Stroke], thickest_m: float) -> Tracing:
     symbols = [stroke for stroke in strokes if stroke.is_symbol]
     # Doors without swings are drawn shut, maybe over a wall; an open leaf may only lie beside one.
     swings = any(shapely.get_num_coordinates(stroke.geometry) > 8 for stroke in symbols)
-    ink = ink if swings or not symbols else _Ink(strokes)
+    ink = _Ink(built if swings else strokes)
     for line in lines:
         add(line.start_m, line.end_m, ink.pieces_along(line))
     for start_m, end_m, finish in _doorways(lines, _Ink(symbols)) if symbols and lines else ():

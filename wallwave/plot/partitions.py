@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
-from scipy.spatial import KDTree
 
 from simulator.arrays import Floats, Ints
 from wallwave.plot import style
@@ -45,6 +44,8 @@ def partition(
 
 def _colour_apart(places_m: Floats, group: Ints) -> Ints:
     """A palette index per point, greedily chosen so that groups that touch differ."""
+    from scipy.spatial import KDTree  # Slow to import.
+
     if not len(group):
         return group
     near = KDTree(places_m).query(places_m, k=list(range(1, min(9, len(group)) + 1)))[1]

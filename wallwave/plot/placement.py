@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
-from scipy.spatial import KDTree
 
 from simulator.arrays import Floats
 from simulator.errors import InputError, suggest
@@ -65,6 +64,8 @@ def placement_curve(placement: "Placement", *, ax: Axes | None = None) -> Axes:
 
 
 def _nearby_error_m(record: "Record", floor: int, points_m: Floats) -> Floats:
+    from scipy.spatial import KDTree  # Slow to import.
+
     here = record.places[..., 2] == floor
     if not here.any():
         return np.full(len(points_m), np.nan)

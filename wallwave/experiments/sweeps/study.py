@@ -91,9 +91,9 @@ def own_study(scenario: Scenario, methods: Any = None) -> Study:
     """The study in a scenario's `sweep` block."""
     if scenario.sweep is None:
         return plan_study(scenario, {}, methods)
-    contenders(methods, scenario)  # A mistake there has a line of its own.
+    entrants = contenders(methods, scenario)  # A mistake there has a line of its own.
     try:
-        return plan_study(scenario, scenario.sweep.vary, methods)
+        return plan_study(scenario, scenario.sweep.vary, entrants if _any_named(methods) else None)
     except InputError as error:
         raise InputError(scenario.remark(("sweep", "vary"), str(error))) from None
 
