@@ -36,10 +36,28 @@ class Scans:
     """What the reader took the file to mean, such as its not-heard marker."""
     frequencies_ghz: Floats | None = None
     """(APs,): the frequency of each AP; NaN where the source does not give it."""
+    walk: NDArray[np.object_] | None = field(default=None, metadata={"label": object})
+    """The name of the walk that each scan was taken on."""
+    time_s: Floats | None = field(default=None, metadata={"label": float})
+    """When each scan was taken. Only differences within a walk matter."""
+    odometry_m: Floats | None = None
+    """(scans, 2): where counting steps alone puts the walker, from any origin for each walk.
+
+    NaN on a walk without motion sensors."""
+    age_s: Floats | None = None
+    """(scans, APs): how long before its scan each reading was taken; NaN where not heard."""
 
     def __post_init__(self) -> None:
         """Take lists, DataFrames and masked arrays too."""
-        for name in ("rss", "positions", "mean_rss", "frequencies_ghz"):
+        for name in (
+            "rss",
+            "positions",
+            "mean_rss",
+            "frequencies_ghz",
+            "time_s",
+            "odometry_m",
+            "age_s",
+        ):
             if (values := getattr(self, name)) is not None or name in ("rss", "positions"):
                 object.__setattr__(self, name, _as_floats(values))
         for name, values in self.labels.items():
@@ -54,7 +72,8 @@ class Scans:
                 f"not {self.rss.shape} and {self.positions.shape}"
             )
         shapes: dict[str, tuple[int, ...]] = dict.fromkeys(LABELS, (count,))
-        for name, shape in (shapes | {"mean_rss": (count, aps), "frequencies_ghz": (aps,)}).items():
+        shapes |= {"mean_rss": (count, aps), "age_s": (count, aps), "odometry_m": (count, 2)}
+        for name, shape in (shapes | {"frequencies_ghz": (aps,)}).items():
             if (values := getattr(self, name)) is not None and values.shape != shape:
                 raise InputError(
                     f"with {count} scans of {aps} APs, {name} must have the shape {shape}, "
