@@ -55,7 +55,9 @@ def _with_field_default(section: str, key: str, ideal: str) -> str:
     for dotted, value in FIELD.items():
         if dotted.split(".")[-2:] == [section.lower(), key]:
             where = " in the test" if section == "Device" else ""
-            return f"field `{value:g}`{where}, ideal {ideal or '`null`'}"
+            return (
+                f"field `{str(value).lower().removesuffix('.0')}`{where}, ideal {ideal or '`null`'}"
+            )
     return ideal
 
 

@@ -118,11 +118,11 @@ class ReceiverModel:
         return normal(self._spot_keys("offset", spots))
 
     def body_loss_db(self, spots: ScanPoints) -> Floats:
-        """A cardioid: L (1 - cos a) / 2 for an AP at angle a from the heading."""
+        """A cardioid: its mean less L cos(a) / 2, for an AP at angle a from the heading."""
         heading_rad = self.heading_rad(spots)[:, None]
         east_m, north_m = np.moveaxis(self.networks.positions_m[:, :2] - spots.xy_m[:, None], -1, 0)
-        away = 1 - np.cos(np.arctan2(north_m, east_m) - heading_rad)
-        return self.settings.body_loss_db * away / 2
+        facing = np.cos(np.arctan2(north_m, east_m) - heading_rad)
+        return self.settings.body_mean_loss_db - self.settings.body_loss_db * facing / 2
 
     def _fading_db(self, spots: ScanPoints, scans: int) -> Floats:
         """Unit-mean power gain |sqrt(K / (K + 1)) + sqrt(1 / (K + 1)) w|^2; K = 0 is Rayleigh."""

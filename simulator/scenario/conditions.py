@@ -30,6 +30,7 @@ FIELD: dict[str, float] = {
     "receiver.ap_noise_spread": 0.25,
     "receiver.noise_correlation": 0.51,
     "receiver.body_loss_db": 6.8,
+    "receiver.body_centred": True,
     "receiver.detection_width_db": 7.0,
     "receiver.miss_share": 0.032,
     "receiver.repeat_share": 0.3,

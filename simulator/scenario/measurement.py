@@ -84,12 +84,19 @@ class Receiver(Section):
     """Power of the direct path over the scattered ones."""
     body_loss_db: SpreadDb = 0.0
     """Loss to an AP straight behind the user; half of it at the side, none ahead."""
+    body_centred: bool = False
+    """Leave out the body's mean loss, which a measured `system_loss_db` already contains."""
     heading_deg: Annotated[float, Field(ge=-360, le=360)] | None = None
     """Where the user faces, anticlockwise from +x; by default random at each point."""
     outliers: Outliers = Field(default_factory=Outliers)
     """Rare large errors."""
     device: OneOrList[Device, Device] = Field(default_factory=Device)
     """One phone, or a list for a mix."""
+
+    @property
+    def body_mean_loss_db(self) -> float:
+        """What the body costs on average over all headings."""
+        return 0.0 if self.body_centred else self.body_loss_db / 2
 
     @property
     def rician_k(self) -> float:

@@ -63,7 +63,7 @@ def test_a_file_with_its_defaults_spelt_out_still_switches(written, wanted):
 
 
 def test_a_switch_that_can_change_nothing_is_refused():
-    everything = hall(**dict.fromkeys(FIELD, 1))
+    everything = hall(**dict.fromkeys(FIELD, 1) | {"receiver.body_centred": False})
     with pytest.raises(ww.InputError, match="changes nothing"):
         everything.with_overrides({"conditions": "ideal"})
 

@@ -65,6 +65,12 @@ def test_body_loss_is_a_cardioid():
     np.testing.assert_array_equal(*any_heading_db.T)
 
 
+def test_a_centred_body_turns_the_signal_but_costs_nothing_on_average():
+    deviations_db = errors_db(points=20_000, scans=2, body_loss_db=8, body_centred=True)
+    assert deviations_db.mean() == pytest.approx(0, abs=0.08)
+    assert deviations_db.var() == pytest.approx(8**2 / 8, rel=0.03)
+
+
 @pytest.mark.parametrize(("margin_db", "width_db"), [(-0.1, 0), (0.1, 0), (-1, 3), (1, 3), (6, 3)])
 def test_misses_grow_near_the_floor(margin_db, width_db):
     floor_dbm = simulation().mean_rss([(9, 9)]).item() - margin_db

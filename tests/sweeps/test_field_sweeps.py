@@ -11,6 +11,7 @@ QUICK = {"trials": 2, "workers": 1, "optimum": False}
 SMALL = {"test.points": 40, "survey.scans": 5, "access_points.AP1.second_band": "ble"}
 ROOMS = released("two-rooms", SMALL | {"propagation": {}, "receiver": {}, "conditions": "field"})
 OFF = {"propagation.wall_saturation_db": None, "propagation.shadowing.decorrelation_m": 1}
+OFF["receiver.body_centred"] = False
 
 
 def error_m(scenario):

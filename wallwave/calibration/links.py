@@ -166,7 +166,7 @@ def _body_loss_beyond_mean_db(sim: Simulation, means: PlaceMeans) -> Floats:
     if receiver.heading_deg is None:
         return np.zeros_like(means.heard_count)
     at = numbered_points(means.xy_m, means.floor)
-    return sim.scanner().body_loss_db(at) - receiver.body_loss_db / 2
+    return sim.scanner().body_loss_db(at) - receiver.body_mean_loss_db
 
 
 def _mean_distances_m(xy_m: Floats, walked_m2: Floats) -> Floats:

@@ -85,7 +85,7 @@ def scenario_parameters(
     else:
         noise, local_db = _noise_of_single_scans(sim, found, means, fit, known_db2, guessed)
     # What the fit took for the receiver's doing, and is the signal's, or the reverse.
-    extra_db = (found.body_loss_db - given.body_loss_db) / 2
+    extra_db = found.body_mean_loss_db - given.body_mean_loss_db
     extra_db += effects.fading_mean_db if refuted else 0
     propagation = _propagation(sim, fit)
     if "propagation.system_loss_db" in guessed:

@@ -47,7 +47,7 @@ class ReceiverEffects:
         if receiver.fading != "none":  # A Rician power gain is a scaled non-central chi-square.
             k = receiver.rician_k
             fading_db = 10 * np.log10(chndtrix(_QUANTILES, 2, 2 * k) / (2 * (k + 1)))
-        mean_db = float(fading_db.mean()) - receiver.body_loss_db / 2
+        mean_db = float(fading_db.mean()) - receiver.body_mean_loss_db
         outliers_db2 = receiver.outliers.share * receiver.outliers.sigma_db**2
         return cls(
             slope,

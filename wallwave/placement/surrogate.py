@@ -90,7 +90,7 @@ class Surrogate:
         self._fields_db = self._draw_fields(sim, places)
         self.sigma_db = max(float(self._fields_db.std()), 1e-3)
         self._fields_db[:, : len(rps)] += self._survey_errors_db(scenario.survey.scans)
-        self._fields_db -= receiver.sensitivity_dbm + receiver.body_loss_db / 2
+        self._fields_db -= receiver.sensitivity_dbm + receiver.body_mean_loss_db
 
     def signals_at(self, places: Floats) -> Singles:
         """Of new APs at (n, 3) x, y and floor. A search comes back to the same ones."""

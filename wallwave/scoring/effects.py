@@ -12,7 +12,7 @@ from pydantic import BaseModel
 _RECEIVER = {
     *("height_m", "sensitivity_dbm", "detection_width_db", "step_db"),
     *("noise_db", "noise_correlation", "fading", "rician_k_db"),
-    *("body_loss_db", "heading_deg", "outliers.share", "outliers.sigma_db"),
+    *("body_loss_db", "body_centred", "heading_deg", "outliers.share", "outliers.sigma_db"),
     *("device.name", "device.offset_db", "device.offset_sd_db", "device.slope", "device.share"),
     *("ble_noise_db", "noise_spread", "ap_noise_spread", "miss_share", "repeat_share"),
 }

@@ -88,6 +88,7 @@ controls:
       the body:
         <<: *misses
         receiver.body_loss_db: field
+        receiver.body_centred: field
         view.show: [fingerprint, trace, error-map, cdf]
         view.note: >
           **The user shades the APs behind them,** and seldom faces the way that the surveyor did.

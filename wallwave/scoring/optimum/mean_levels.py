@@ -34,7 +34,7 @@ class SignalAtPhone:
         towards_db = np.zeros((2, *mean_dbm.shape), dtype=np.float32)
         if settings.body_loss_db and settings.heading_deg is None:
             # The cardioid L (1 - cos a) / 2, where cos a is a product of two unit vectors.
-            mean_dbm -= settings.body_loss_db / 2
+            mean_dbm -= settings.body_mean_loss_db
             towards_db[:] = scanner.networks.positions_m[columns, :2].T[:, None] - xy_m.T[..., None]
             towards_db *= settings.body_loss_db / 2 / np.sqrt((towards_db**2).sum(axis=0) + 1e-12)
         elif settings.body_loss_db:
