@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 import wallwave as ww
 from benchmarks._plans import small_and_large, write_walls
 from benchmarks.harness import Row, best_time_s
-from localization.registry import METHODS
+from localization.registry import LOCALIZERS
 
 _QUICK_S = 1.0
 """A call that takes longer is timed once."""
@@ -42,7 +42,7 @@ def _calls(scenario):
         yield f"write_scans, {suffix}", partial(ww.write_scans, survey, f"a.{suffix}", force=True)
         yield f"read_scans, {suffix}", partial(ww.read_scans, f"a.{suffix}")
     yield "align", lambda: ww.align(survey, test)
-    for name in METHODS:
+    for name in LOCALIZERS:
         known = (
             {"ap_positions": sim.ap_positions} if name in ("centroid", "multilateration") else {}
         )

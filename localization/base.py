@@ -11,6 +11,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
 from localization.arrays import Floats, Ints, Mask
+from localization.asking import FOR_FIT, named_by
 from localization.inputs import checked_positions, checked_scans, column_names
 from localization.parameters import check_parameter
 from localization.threads import map_chunks, n_threads, serial_libraries
@@ -32,7 +33,24 @@ def estimator(cls: type[_Estimator]) -> type[_Estimator]:
     return dataclass(kw_only=True, eq=False, repr=False)(cls)
 
 
-class Localizer(RegressorMixin, BaseEstimator):
+class Method(BaseEstimator):
+    """What localizers and trackers share."""
+
+    def check_params(self) -> None:
+        """Raise ValueError if a parameter has a value that it cannot take."""
+        for name, value in self.get_params(deep=False).items():
+            check_parameter(type(self), name, value)
+
+    def asks_for(self) -> list[str]:
+        """What `fit` wants to be told of the survey, besides its RSS and positions."""
+        return named_by(self.fit, FOR_FIT)
+
+    def _forget(self) -> None:
+        for name in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, name)
+
+
+class Localizer(RegressorMixin, Method):
     """Learns positions from a survey. RSS is (scans, APs) in dBm, with NaN for not heard.
 
     Readings in another unit, or with a number such as -110 in place of NaN, are refused.
@@ -40,11 +58,6 @@ class Localizer(RegressorMixin, BaseEstimator):
     A subclass writes `_fit` and `_predict`. They see no blind scan, and positions relative to
     `centre_`; `_predict` gets one chunk of scans at a time, possibly on several threads.
     """
-
-    def check_params(self) -> None:
-        """Raise ValueError if a parameter has a value that it cannot take."""
-        for name, value in self.get_params(deep=False).items():
-            check_parameter(type(self), name, value)
 
     def fit(self, rss: ArrayLike, positions: ArrayLike) -> Self:
         """Learn from scans taken at known (scans, 2 or 3) positions, in metres."""
@@ -108,10 +121,6 @@ class Localizer(RegressorMixin, BaseEstimator):
     def _scans_worth_a_thread(self) -> int:
         """A fix takes time in step with the size of the survey."""
         return min(max(_COMPARISONS_WORTH_A_THREAD // self._n_readings, 16), 512)
-
-    def _forget(self) -> None:
-        for name in [name for name in vars(self) if name.endswith("_")]:
-            delattr(self, name)
 
     def _checked_fit(self, rss: ArrayLike, positions: ArrayLike) -> None:
         self.check_params()

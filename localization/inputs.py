@@ -1,5 +1,7 @@
 """Checking the arrays that a localizer is given."""
 
+from typing import Any
+
 import numba
 import numpy as np
 from numpy.typing import ArrayLike
@@ -105,3 +107,24 @@ def checked_positions(positions: ArrayLike, n_scans: int) -> Floats:
     if not np.isfinite(places).all():
         raise ValueError("positions hold NaN or infinite values; drop the scans that have them")
     return places
+
+
+def checked_fixes(answer: Any, n_scans: int, n_axes: int, source: str = "predict") -> Floats:
+    """What a user's method returned, as (scans, axes) finite coordinates."""
+    fixes = np.asarray(answer, dtype=np.float64)
+    if fixes.shape != (n_scans, n_axes):
+        raise ValueError(
+            f"{source} returned shape {fixes.shape}; it must return {(n_scans, n_axes)}, "
+            "one position per scan"
+        )
+    if not np.isfinite(fixes).all():
+        raise ValueError(
+            f"{source} returned NaN or infinite positions; NaN in rss means not heard, "
+            "so fill or skip those readings"
+        )
+    return fixes
+
+
+def own_copy(arguments: dict[str, Any]) -> dict[str, Any]:
+    """For a user's method, which may change its arrays; other methods will get the same ones."""
+    return {k: v.copy() if isinstance(v, np.ndarray) else v for k, v in arguments.items()}

@@ -2,12 +2,9 @@
 
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from localization.parameters import suggest
-
-if TYPE_CHECKING:
-    from localization.base import Localizer
 
 
 @dataclass(frozen=True)
@@ -17,6 +14,10 @@ class MethodSpec:
     class_path: str
     description: str
     preset: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def is_tracker(self) -> bool:
+        return self.class_path.startswith("tracking.")
 
 
 _KNN = "methods.knn.Knn"
@@ -87,10 +88,12 @@ METHODS = {
         "methods.ranging.Multilateration", "Least-squares ranging to known APs"
     ),
 }
+LOCALIZERS = tuple(name for name, method in METHODS.items() if not method.is_tracker)
+"""The methods that locate each scan on its own."""
 DEFAULT_METHODS = ("wknn", "fcm-rdfl", "kpca-apc-ml", "auto")
 
 
-def localizer(name: str, /, **params: Any) -> "Localizer":
+def localizer(name: str, /, **params: Any) -> Any:
     """The method called `name`, as an unfitted scikit-learn estimator with `params` set."""
     if name not in METHODS:
         raise ValueError(f"unknown method {name!r}; {suggest(str(name), METHODS)}")

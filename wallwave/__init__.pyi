@@ -2,6 +2,8 @@
 
 from . import plot as plot
 from ._localization import CollapseWarning as CollapseWarning
+from ._localization import Localizer as Localizer
+from ._localization import Tracker as Tracker
 from ._localization import localizer as localizer
 from ._simulator import InputError as InputError
 from ._simulator import Scans as Scans

@@ -32,6 +32,8 @@ _CLOSED_SHARE = 0.95
 _SEAL_M = 0.05
 """Walls are grown by this much, so that those that nearly meet still enclose a space."""
 _SMALLEST_AREA_M2 = 0.01
+_HEADROOM_M = 1.7
+"""People pass under a wall that starts this high."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +63,11 @@ class FloorPlan:
     def wall_ends(self) -> Floats:
         """(walls, 2, 2)"""
         return ends_of(self.walls)
+
+    @cached_property
+    def barriers_m(self) -> Floats:
+        """(barriers, 2, 2): the walls that a walker cannot pass, so no door and no lintel."""
+        return ends_of([w for w in self.walls if w.kind != "door" and w.base_m < _HEADROOM_M])
 
     @cached_property
     def footprint(self) -> shapely.Geometry:

@@ -8,14 +8,14 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV, GroupKFold
 
-from localization.registry import METHODS, localizer
+from localization.registry import LOCALIZERS, localizer
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::localization.base.CollapseWarning")
 
 QUICK = {"forest": {"n_estimators": 8}, "mlp": {"n_units": 16, "max_iter": 60}}
 RANDOM = {"forest", "mlp"}
 WITH_STAGES = {"subareas": True, "select_aps": True, "strongest_aps": 3}
-VARIANTS = {name: (name, QUICK.get(name, {})) for name in METHODS} | {
+VARIANTS = {name: (name, QUICK.get(name, {})) for name in LOCALIZERS} | {
     "knn+stages": ("knn", WITH_STAGES | {"metric": "sorensen", "representation": "powed"}),
     "bayes+stages": ("bayes", WITH_STAGES),
     "landmarks": ("kpca-apc-ml", {"n_landmarks": 40}),

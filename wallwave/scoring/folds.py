@@ -14,9 +14,16 @@ from simulator.scans import Scans
 _BUFFER_M, _COPIES_WITHIN_M = 0.25, 3.0
 
 
+def fold_groups(scans: Scans) -> Ints:
+    """The group that each scan is held out with: its walk, or else its place."""
+    if scans.walk is not None and len(set(scans.walk)) > 1:
+        return np.unique(scans.walk.astype(str), return_inverse=True)[1]
+    return held_out_groups(scans.positions)
+
+
 def folds_by_place(scans: Scans, count: int, seed: int) -> Ints:
     """Each scan's fold. A place is held out whole, and so is a stretch of a slow walk."""
-    group = held_out_groups(scans.positions)
+    group = fold_groups(scans)
     if min(count, group.max() + 1) < 2:
         raise InputError(
             "cross-validation needs at least 2 folds and 2 positions; give a test file"

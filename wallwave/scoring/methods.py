@@ -9,8 +9,8 @@ from typing import Any, Self
 
 from sklearn.base import clone
 
-from localization.adapters import as_localizer
-from localization.base import Localizer
+from localization.adapters import as_method
+from localization.base import Method as Model
 from localization.registry import DEFAULT_METHODS, METHODS, localizer
 from simulator.errors import InputError, suggest
 from simulator.scenario.fields import as_tuple
@@ -35,12 +35,12 @@ class NamedMethod:
     parameters: Mapping[str, Any] = field(default_factory=dict)
     """Those that it was named with."""
 
-    def fresh(self, ap_positions: Any = None) -> Localizer:
+    def fresh(self, ap_positions: Any = None) -> Model:
         """A copy to fit. Methods that are to be told where the APs are, are told."""
         model = copy.copy(self.estimator) if self.name else clone(self.estimator, safe=False)
         if ap_positions is not None and getattr(model, "ap_positions", False) is None:
             model.ap_positions = ap_positions
-        return as_localizer(model)
+        return as_method(model)
 
     def open_to(self, keys: Collection[str]) -> Self:
         """Without these parameters in its label, since a sweep will set them."""
@@ -69,7 +69,7 @@ class NamedMethod:
         else:
             raise InputError(f"{self.label} must keep its constructor's arguments as attributes")
         try:
-            as_localizer(model).check_params()
+            as_method(model).check_params()
         except ValueError as error:
             raise InputError(f"{self.label}: {error}") from None
         return replace(self, estimator=model)
@@ -129,7 +129,7 @@ def _resolve(method: Any) -> NamedMethod:
             return _from_code(name, parameters)
         return _built_in(Method.model_validate({**parameters, "name": name or "?"}))
     try:
-        as_localizer(method)
+        as_method(method)
     except ValueError as error:
         raise InputError(str(error)) from None
     return NamedMethod(_name_of(method), method)
@@ -193,7 +193,7 @@ def _from_code(target: str, parameters: Mapping[str, Any]) -> NamedMethod:
         found = names[attribute]
         is_ready = hasattr(found, "fit") and not isinstance(found, type)
         estimator = found if is_ready else found(**parameters)
-        as_localizer(estimator)
+        as_method(estimator)
     except (Exception, SystemExit) as error:  # The user's code may raise anything.
         kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
         raise InputError(f"cannot load the method '{target}': {kind}{error}") from None

@@ -14,6 +14,8 @@ from simulator.scans import Scans
 WITHIN_M = (1, 2, 3, 5)
 PLACES = ("floor", "building", "room")
 """The labels that a fix can get right or wrong."""
+IPIN_FLOOR_PENALTY_M = 15.0
+"""What the IPIN competition adds to a fix's horizontal error for each floor that it is off."""
 
 
 def error_metrics(errors_m: Floats) -> dict[str, float]:
@@ -37,20 +39,30 @@ class GroundTruth:
     survey: Scans
     test: Scans
     building: Building | None = None
+    first_floor: int = 0
+    """The number of the simulated building's lowest floor."""
 
-    def metrics(self, fixes_m: Floats) -> dict[str, float]:
-        """Errors are 3-D where there are floors. A hit rate is left out where it has no meaning."""
+    def metrics(self, fixes_m: Floats, own_floor: Ints | None = None) -> dict[str, float]:
+        """Errors are 3-D where there are floors. A hit rate is left out where it has no meaning.
+
+        `own_floor` is the floor that the method names for each fix, in place of the nearest.
+        """
         offsets_m = fixes_m - self.test.positions
         metrics = error_metrics(np.linalg.norm(offsets_m, axis=1))
-        metrics["mean_2d_m"] = float(np.linalg.norm(offsets_m[:, :2], axis=1).mean())
-        hits = self.hits(fixes_m)
+        horizontal_m = np.linalg.norm(offsets_m[:, :2], axis=1)
+        floors_off = abs(self.fix_floor(fixes_m, own_floor) - self.true_floor)
+        metrics["mean_2d_m"] = float(horizontal_m.mean())
+        metrics["ipin_m"] = float(
+            np.percentile(horizontal_m + IPIN_FLOOR_PENALTY_M * floors_off, 75)
+        )
+        hits = self.hits(fixes_m, own_floor)
         return metrics | {f"{place}_hit_rate": float(hit.mean()) for place, hit in hits.items()}
 
-    def hits(self, fixes_m: Floats) -> dict[str, Mask]:
+    def hits(self, fixes_m: Floats, own_floor: Ints | None = None) -> dict[str, Mask]:
         """For each of the `PLACES`: which fixes are in the right one."""
         survey, test, hits = self.survey, self.test, {}
         if fixes_m.shape[1] == 3:
-            hits["floor"] = self.floor_of(fixes_m) == self.true_floor
+            hits["floor"] = self.fix_floor(fixes_m, own_floor) == self.true_floor
         if (
             survey.building is not None
             and test.building is not None
@@ -64,6 +76,16 @@ class GroundTruth:
         else:
             room = self.building.room_at(fixes_m[:, :2], self.floor_of(fixes_m))
         return hits | {"room": np.logical_and.reduce([room == test.room, *hits.values()])}
+
+    def fix_floor(self, fixes_m: Floats, own_floor: Ints | None) -> Ints:
+        """Counted as `true_floor` is."""
+        if own_floor is None or fixes_m.shape[1] < 3:
+            return self.floor_of(fixes_m)
+        return own_floor - self.first_floor
+
+    def floor_number(self, floor: Ints) -> Ints:
+        """Floors as the scans label them."""
+        return floor + self.first_floor
 
     def floor_of(self, positions_m: Floats) -> Ints:
         """The floor of the nearest surveyed storey."""

@@ -57,13 +57,14 @@ def _error_maps(result: Scores) -> Iterator[Picture]:
 
 def _beliefs(result: Scores) -> Iterator[Picture]:
     for method, run in result.runs.items():
-        if run.radius_m is not None:
+        if run.radius_m is not None and hasattr(run.model, "posterior"):
             # A harder fix than most, whose posterior is large enough to see.
             radii_m = np.where(result.test.blind, 0, run.radius_m)
             scan = int(np.argsort(radii_m)[int(0.9 * len(radii_m))])
             caption = "The posterior of a fix whose radius is larger than nine in ten."
             belief = partial(uncertainty.posterior, result, method, scan)
             yield _maps(result, f"posterior-{method}", caption, belief)
+        if run.radius_m is not None:
             radii = partial(uncertainty.radius, result, method)
             yield Picture.chart(f"radius-{method}", "Is the stated radius honest?", radii)
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -49,7 +50,7 @@ def score(
             run = _cross_validated(site, method, radius, diagnostics)
         else:
             if (key := id(method.estimator)) not in fitted:
-                fitted[key] = MethodRun.fit(method, site.survey, site.ap_positions_m, radius=radius)
+                fitted[key] = MethodRun.fit(method, site, site.survey, radius=radius)
             run = fitted[key].locate(site.test, radius=radius, diagnostics=diagnostics)
         runs[method.label] = run
         progress(len(runs), len(methods))
@@ -59,19 +60,23 @@ def score(
 def _cross_validated(site: Site, method: NamedMethod, radius: bool, diagnostics: bool) -> MethodRun:
     """Every scan's fix from the other folds. The model and its diagnostics are the first fold's."""
     assert site.fold is not None
-    scans, whole = site.survey, None
-    fixes_m, radius_m = np.empty_like(scans.positions), np.empty(len(scans))
-    fit_s = predict_s = 0.0
+    scans, parts = site.survey, list[MethodRun]()
     for number, train in enumerate(training_rows(scans, site.fold)):
-        held, first = site.fold == number, whole is None
-        part = MethodRun.fit(method, scans.take(train), site.ap_positions_m, radius=radius)
-        part = part.locate(scans.take(held), radius=radius, diagnostics=diagnostics and first)
+        part = MethodRun.fit(method, site, scans.take(train), radius=radius)
+        held = scans.take(site.fold == number)
+        part = part.locate(held, radius=radius, diagnostics=diagnostics and not parts)
         if part.fixes_m is None:
             return part
-        fixes_m[held] = part.fixes_m
-        radius_m[held] = np.nan if part.radius_m is None else part.radius_m
-        fit_s, predict_s = fit_s + part.fit_s, predict_s + part.predict_s
-        whole = whole or part
-    assert whole is not None
-    given_m = None if whole.radius_m is None else radius_m
-    return replace(whole, fixes_m=fixes_m, radius_m=given_m, fit_s=fit_s, predict_s=predict_s)
+        parts.append(replace(part, model=None) if parts else part)
+    as_surveyed = np.argsort(np.argsort(site.fold, kind="stable"))
+
+    def joined(name: str) -> Any:
+        values = [getattr(part, name) for part in parts]
+        return None if values[0] is None else np.concatenate(values)[as_surveyed]
+
+    return replace(
+        parts[0],
+        **{name: joined(name) for name in ("fixes_m", "radius_m", "floor")},
+        fit_s=sum(part.fit_s for part in parts),
+        predict_s=sum(part.predict_s for part in parts),
+    )

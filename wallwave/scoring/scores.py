@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from localization.places import reference_points
-from simulator.arrays import Floats
+from simulator.arrays import Floats, Ints
 from simulator.errors import InputError, suggest
 from simulator.scans import Scans
 from simulator.scenario.schema import Scenario
@@ -84,9 +84,8 @@ class Scores:
     def metrics(self) -> dict[str, dict[str, Any]]:
         """Each method's figures, and the optimum's."""
         table: dict[str, dict[str, Any]] = {label: {} for label in self.runs}
-        table |= {
-            label: self.site.truth.metrics(fixes_m) for label, fixes_m in self.positions.items()
-        }
+        for label, fixes_m in self.positions.items():
+            table[label] = self.site.truth.metrics(fixes_m, self._own_floor(label))
         for label, run in self.runs.items():
             row = table[label]
             if run.error:
@@ -163,6 +162,9 @@ class Scores:
         text = f"{boxes - others:,} APs" + (f", {others:,} neighbours" if others else "")
         return text if names == boxes else f"{text}, {names:,} network names"
 
+    def _own_floor(self, method: str) -> Ints | None:
+        return self.runs[method].floor if method in self.runs else None
+
     def _fix_columns(self, method: str) -> dict[str, Any]:
         test, fixes_m = self.test, self.positions[method]
         columns: dict[str, Any] = {"method": method, "scan": np.arange(len(test))}
@@ -174,5 +176,9 @@ class Scores:
             columns["radius_90_m"] = self.runs[method].radius_m
         for name, labels in test.labels.items():  # A place has a true value and an estimate.
             columns[f"true_{name}" if name in PLACES else name] = labels
-        columns |= {f"{place}_hit": hit for place, hit in self.site.truth.hits(fixes_m).items()}
+        truth, own_floor = self.site.truth, self._own_floor(method)
+        if fixes_m.shape[1] == 3:
+            columns["true_floor"] = truth.floor_number(truth.true_floor)
+            columns["floor"] = truth.floor_number(truth.fix_floor(fixes_m, own_floor))
+        columns |= {f"{place}_hit": hit for place, hit in truth.hits(fixes_m, own_floor).items()}
         return columns | {"blind": test.blind}

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
+from localization.tracking.plan import Plan, Storey
 from simulator.arrays import Floats, Ints
 from simulator.errors import InputError
 from simulator.scans import Scans
 from simulator.simulation import Simulation
+from wallwave.scoring.folds import fold_groups
 from wallwave.scoring.metrics import GroundTruth
 from wallwave.scoring.optimum.optimum import Optimum, find_optimum
 
@@ -24,20 +26,47 @@ class Site:
     simulation: Simulation | None = None
     notes: tuple[str, ...] = ()
     """What a reader of its scores should know."""
+    plan: Plan | None = None
+    """The walls, and where people can be, for the trackers."""
+    unlabelled: Floats | None = None
+    """(scans, APs): readings of the survey's day whose positions are not known."""
 
     @classmethod
     def simulated(cls, sim: Simulation, survey: Scans, test: Scans) -> Self:
         return cls(sim.scenario.name, survey, test, sim.ap_positions, simulation=sim)
 
+    def tell(self, name: str, survey: Scans) -> Any:
+        """What a method that names this keyword is told of `survey`, which it is fitted on."""
+        sim = self.simulation
+        if name == "plan":
+            return plan_of(sim) if sim and self.plan is None else self.plan
+        if name == "unlabelled":
+            return self.unlabelled
+        if name == "groups":
+            return fold_groups(survey)
+        if name == "floor" and survey.floor is None:
+            return self.truth.floor_number(self.truth.floor_of(survey.positions))
+        return getattr(survey, name)
+
     @cached_property
     def truth(self) -> GroundTruth:
-        building = self.simulation.world("test").building if self.simulation else None
-        return GroundTruth(self.survey, self.test, building)
+        if (sim := self.simulation) is None:
+            return GroundTruth(self.survey, self.test)
+        return GroundTruth(self.survey, self.test, sim.world("test").building, sim.first_floor)
 
     def find_optimum(self) -> Optimum:
         if self.simulation is None:
             raise InputError("the optimum needs the true radio map, so only a simulation has one")
         return find_optimum(self.simulation, self.test)
+
+
+def plan_of(sim: Simulation, ground_z_m: float = 0.0) -> Plan:
+    """The building on the survey's day. `ground_z_m` is the survey's z for the scenario's 0."""
+    heights_m = sim.building.elevations_m + sim.scenario.receiver.height_m + ground_z_m
+    return tuple(
+        Storey(float(height_m), floor.barriers_m.reshape(-1, 4), floor.area)
+        for height_m, floor in zip(heights_m, sim.building.floors, strict=True)
+    )
 
 
 def heard_survey(sim: Simulation) -> Scans:

@@ -27,6 +27,7 @@ _COLUMNS: dict[str, tuple[str, Callable[[float], str]]] = {
     "p75_m": ("p75\n(m)", _metres),
     "p90_m": ("p90\n(m)", _metres),
     "p95_m": ("p95\n(m)", _metres),
+    "ipin_m": ("IPIN\n(m)", _metres),
     "rmse_m": ("RMSE\n(m)", _metres),
     "above_optimum_m": ("gap\n(m)", _metres),
     **{f"within_{reach_m}m": (f"≤{reach_m} m\n(%)", _percent) for reach_m in WITHIN_M},
@@ -41,14 +42,20 @@ _COLUMNS: dict[str, tuple[str, Callable[[float], str]]] = {
 def score_table(result: Scores) -> Table:
     three_d = result.test.positions.shape[1] == 3
     measured = {key for row in result.metrics.values() for key in row}
-    keys = [key for key in _COLUMNS if key in measured and (three_d or key != "mean_2d_m")]
+    keys = [
+        key
+        for key in _COLUMNS
+        if key in measured and (three_d or key not in ("mean_2d_m", "ipin_m"))
+    ]
     rows = []
     for method, metrics in result.metrics.items():
         cells = [_COLUMNS[key][1](metrics[key]) if key in metrics else "" for key in keys]
         rows.append(
             [result.label(method), *(["failed", *cells[1:]] if "error" in metrics else cells)]
         )
-    caption = "Errors are 3-D, except the 2-D mean." if three_d else "Errors are 2-D."
+    caption = (
+        "Errors are 3-D, except the 2-D mean and the IPIN score." if three_d else "Errors are 2-D."
+    )
     if "above_optimum_m" in keys:
         caption += " The gap is to the optimum, a reference that knows the true radio map."
     return Table(["method", *(_COLUMNS[key][0] for key in keys)], rows, caption)

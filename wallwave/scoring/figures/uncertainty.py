@@ -8,6 +8,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Circle
 
 from simulator.arrays import Floats
+from simulator.errors import InputError
 from wallwave.display import drawing, style
 from wallwave.display.style import INK, ORANGE
 from wallwave.scoring.figures.parts import MOST_DOTS, fitted, floor_axes, on_result_floor
@@ -39,7 +40,9 @@ def posterior(
 
 def radius(result: Scores, method: str = "auto", *, ax: Axes | None = None) -> Axes:
     """Each fix's error against its 90 % radius. Nine in ten should lie under the line."""
-    fitted(result, method, "predict_radius", "gives no radius")
+    fitted(result, method, "fit", "has no fixes")
+    if result.runs[method].radius_m is None:
+        raise InputError(f"{method} gives no radius")
     ax = style.axes(ax)
     radius_m, errors_m = np.asarray(result.runs[method].radius_m), result.errors_m(method)
     some = slice(None, None, len(errors_m) // MOST_DOTS + 1)

@@ -1,0 +1,1 @@
+"""Time-ordered scans in, a path out."""
