@@ -79,7 +79,7 @@ def _about_access_points(sim: Simulation) -> Iterator[Caution]:
         for ap in (listed if isinstance(listed, tuple) else ())
         if not shapely.dwithin(sim.building.floors[ap.floor].area, shapely.Point(ap.at), _OUTSIDE_M)
     ]
-    if outside:
+    if outside and not sim.scenario.propagation.endless_slabs:  # Then the outline is no building.
         yield ("access_points",), f"outside the building: {_some(outside)}"
 
 

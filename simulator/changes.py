@@ -56,6 +56,7 @@ def changed_world(
         world,
         building=_changed_building(world.building, changes, materials, tolerance_m, world.draws),
         access_points=(*old, *added),
+        settings=world.settings.in_a_possible_world(),
         silent=frozenset(dead),
         ageing=changes.ageing,
     )

@@ -94,7 +94,7 @@ def _check_fit(
             if ap.copies and ap.copies not in genuine:
                 problem = f"no genuine AP is named '{ap.copies}'; {suggest(ap.copies, genuine)}"
                 raise KeyedError((*key, index, "copies"), problem)
-            if ap.copies and (ap.second_band or ap.networks > 1):
+            if ap.copies and (ap.second_band or ap.networks > 1 or ap.other_names):
                 problem = "an impostor has one radio and one name; list another for each"
                 raise KeyedError((*key, index, "copies"), problem)
     lowest_ceiling_m = min(plan.height_m for plan in building.floors)

@@ -15,6 +15,8 @@ from simulator.draws import Keys, name_keys
 from simulator.propagation.link_budget import LinkBudget, RadioWorld
 from simulator.scenario.radio import AccessPoint
 
+_LETTERS = ascii_lowercase[1:]
+
 
 @dataclass(frozen=True)
 class Networks:
@@ -42,9 +44,9 @@ class Networks:
     def _columns(self) -> list[tuple[str, int]]:
         radios = [ap for ap in self.radios.access_points if not ap.copies]
         further = [
-            (f"{ap.name}-{letter}", number)
+            (name, number)
             for number, ap in enumerate(radios)
-            for letter in ascii_lowercase[1 : ap.networks]
+            for name in (*ap.other_names, *(f"{ap.name}-{c}" for c in _LETTERS[: ap.networks - 1]))
         ]
         return [*((ap.name, number) for number, ap in enumerate(radios)), *further]
 
@@ -95,4 +97,4 @@ def _second_radio(box: AccessPoint) -> AccessPoint:
     name = f"{box.name}-BLE" if band == "ble" else f"{box.name}-{band}GHz"
     power_dbm = None if "ble" in (band, box.band) else box.power_dbm
     own = {"name": name, "band": band, "frequency_ghz": None, "power_dbm": power_dbm}
-    return box.model_copy(update=own | {"second_band": None})
+    return box.model_copy(update=own | {"second_band": None, "other_names": ()})

@@ -100,6 +100,18 @@ class Simulation:
         trial = self.trial if trial is None else trial
         return Simulation(scenario, trial, path_loss=self.path_loss, memo=memo)
 
+    def possible_world(self) -> "Simulation":
+        """The simulation on which to score methods.
+
+        Away from its measured points, a calibrated scenario's survey has the best guess of the
+        signal, which is smoother than any real building. Here both days have one random field.
+        """
+        settings = self.scenario.propagation.in_a_possible_world()
+        if settings is self.scenario.propagation:
+            return self
+        scenario = self.scenario.model_copy(update={"propagation": settings})
+        return self.variant(scenario, memo=self.memo)
+
     @property
     def ap_names(self) -> tuple[str, ...]:
         """The columns of every RSS array: the APs in order, then their further names."""

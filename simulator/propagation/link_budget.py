@@ -113,6 +113,16 @@ class RadioWorld:
         return np.array([ap.carrier_ghz for ap in self.access_points])
 
     @cached_property
+    def antenna_weights_db(self) -> Floats:
+        """(4, APs): those of `antenna_pattern_db`, as each AP states them or else at random."""
+        keys = combine(self.draws.keys("antenna", self.ap_keys), [[0], [1], [2], [3]])
+        weights_db = self.settings.antenna_sd_db / math.sqrt(2) * normal(keys)
+        for number, ap in enumerate(self.access_points):
+            if ap.antenna_db:
+                weights_db[:, number] = ap.antenna_db
+        return weights_db
+
+    @cached_property
     def wall_tables(self) -> tuple[Floats, Ints]:
         """Loss by (carrier, material, angle), and each AP's carrier."""
         carriers_ghz, carrier = np.unique(self.frequency_ghz, return_inverse=True)
@@ -164,6 +174,10 @@ class RadioWorld:
         self, places_m: Floats, floor: Ints, aps: slice | Ints, group: Ints
     ) -> NDArray[np.uint8]:
         """(groups, APs, places): the slabs crossed. `group` numbers the slab under each floor."""
+        if self.settings.endless_slabs:
+            # Row g counts the slabs of group g up to each floor; a link crosses the difference.
+            below = (group == np.arange(group.max() + 1)[:, None]).cumsum(axis=1, dtype=np.int16)
+            return np.abs(below[:, self.ap_floor[aps], None] - below[:, None, floor]).astype("u1")
         origins = self.ap_positions_m[aps], self.ap_floor[aps]
         return count_slabs(self.building, *origins, places_m, floor, group)
 
@@ -256,12 +270,11 @@ class RadioWorld:
         )
 
     def _antenna_gain_db(self, x_m: Floats, y_m: Floats, distance_m: Floats, aps: Ints) -> Floats:
-        """A gain for each box, and for each radio a random pattern that fades beneath it."""
+        """A gain for each box, and for each radio a pattern that fades beneath it."""
         gain_db = self.settings.gain_sd_db * normal(self.draws.keys("gain", self.box_keys[aps]))
-        if not self.settings.antenna_sd_db:
+        weights_db = self.antenna_weights_db[:, aps]
+        if not weights_db.any():
             return gain_db[:, None]
-        keys = combine(self.draws.keys("antenna", self.ap_keys[aps]), [[0], [1], [2], [3]])
-        weights_db = self.settings.antenna_sd_db / math.sqrt(2) * normal(keys)
         scale = 1 / np.maximum(distance_m, 1e-9)
         return gain_db[:, None] + antenna_pattern_db(
             weights_db[..., None], x_m * scale, y_m * scale

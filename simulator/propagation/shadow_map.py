@@ -51,7 +51,7 @@ class ShadowMap:
 
     def _random_part_db(self, xy_m: Floats, floor: int, aps: Ints) -> Floats:
         field_db = self._field_db("shadowing", xy_m, floor, aps)
-        if self.settings.between == "likeliest":
+        if self.settings.between != "random":
             field_db[self.measured_aps[aps] >= 0] = 0
         return field_db
 

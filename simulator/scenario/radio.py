@@ -91,6 +91,10 @@ class AccessPoint(Radio):
     """Counted from 0."""
     copies: Name | None = None
     """Makes it an impostor, which sends under this AP's name. Scans list the stronger."""
+    other_names: tuple[Name, ...] = ()
+    """Further names under which scans list this radio, such as its other BSSIDs."""
+    antenna_db: tuple[GainDb, GainDb, GainDb, GainDb] | None = None
+    """Its gain at the bearing b: the weights of cos b, sin b, cos 2b, sin 2b. By default random."""
 
 
 class Layout(Radio):
@@ -161,8 +165,9 @@ class Shadowing(Section):
     """The share of its variance that decorrelates within 0.1 m, as multipath does."""
     measured: Measured | None = None
     """Values that the field passes through."""
-    between: Literal["likeliest", "random"] = "likeliest"
-    """Away from `measured` points: the best guess, which fades to 0, or a random field."""
+    between: Literal["likeliest", "random"] | None = None
+    """Away from `measured` points: the best guess, which fades to 0, or a random field. By default
+    the best guess on the survey's day, but random on the test's and wherever methods are scored."""
 
 
 class Propagation(Section):
@@ -196,5 +201,14 @@ class Propagation(Section):
     """Multiplies the loss of every wall and door; 0 turns them off."""
     wall_saturation_db: Annotated[float, Field(ge=1, le=1e4)] | None = None
     """With this as S, walls that add up to W dB cost S ln(1 + W / S). With null they cost W."""
+    endless_slabs: bool = False
+    """Charge each slab between two floors, even where the link passes outside the outline."""
     shadowing: Shadowing = Field(default_factory=Shadowing)
     """What furniture and reflections add to a place, the same at every visit."""
+
+    def in_a_possible_world(self) -> Self:
+        """With random shadowing away from the measured points, unless `between` is stated."""
+        if self.shadowing.between or not self.shadowing.measured:
+            return self
+        shadowing = self.shadowing.model_copy(update={"between": "random"})
+        return self.model_copy(update={"shadowing": shadowing})

@@ -115,3 +115,35 @@ def test_clutter_costs_the_same_for_each_metre():
     cluttered, clear = simulation({"propagation.clutter_db_per_m": 0.5}), simulation()
     place = [[21, 1, 2.5]]
     assert (clear.mean_rss(place) - cluttered.mean_rss(place))[0, 1] == pytest.approx(10)
+
+
+def test_by_default_only_the_surveys_day_has_the_best_guess():
+    sim = simulation(measured=MEASURED)
+    likeliest, random = (simulation(measured=MEASURED, between=b) for b in ("likeliest", "random"))
+    assert np.array_equal(shadowing_db(sim), shadowing_db(likeliest))
+    assert np.array_equal(shadowing_db(sim, phase="test"), shadowing_db(random))
+    assert np.array_equal(shadowing_db(sim.possible_world()), shadowing_db(random))
+    assert likeliest.possible_world() is likeliest
+
+
+def test_methods_are_scored_in_a_possible_world():
+    small = {"survey": {"spacing_m": 5, "scans": 1}, "test.points": 30}
+    default, random = (simulation(small, measured=MEASURED, between=b) for b in (None, "random"))
+    first, second = (ww.run(sim, ["wknn"], optimum=False).site for sim in (default, random))
+    assert np.array_equal(first.survey.rss, second.survey.rss, equal_nan=True)
+
+
+def test_a_stated_antenna_pattern_and_other_names():
+    stated = {"access_points.A.antenna_db": [3, 0, 1, 0], "access_points.A.other_names": ["x"]}
+    sim = simulation(stated | {"propagation.antenna_sd_db": 5})
+    gains_db = sim.budget([[1e5, 0], [0, 1e5], [-1e5, 0]]).antenna_gain_db
+    assert sim.ap_names[1:] == ("A", "x")
+    assert gains_db[:, 1] == pytest.approx([4, -1, -2], abs=0.01)
+    assert np.array_equal(gains_db[:, 1], gains_db[:, 2])
+
+
+def test_endless_slabs_are_crossed_outside_the_outline():
+    for endless, loss_db in ((False, 0), (True, 10)):
+        slab = {"propagation.endless_slabs": endless, "materials.concrete-floor.loss_db": 10}
+        budget = simulation(slab).budget([[1e4, 0], [1e4, 0]], [0, 1])
+        assert budget.floor_loss_db[:, 0].tolist() == [0, loss_db]

@@ -57,7 +57,7 @@ def score_layout(
     """Score the scenario that `scenario_of` gives for each trial, under the given path loss."""
     rows, memo = [], Memo()
     for trial in trials:
-        sim = given.variant(scenario_of(trial), trial, memo=memo)
+        sim = given.variant(scenario_of(trial), trial, memo=memo).possible_world()
         test = sim.test(noise_free=True)
         site = Site.simulated(sim, heard_survey(sim), test)
         scores = score(site, [method], radius=False, diagnostics=False)

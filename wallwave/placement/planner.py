@@ -165,11 +165,7 @@ class Planner:
 
 def _with_fixed_building(sim: Simulation) -> Scenario:
     """One building for all trials, in which only shadowing, noise and test points then differ."""
-    changed: dict[str, object] = {"building": sim.plain_scenario().building}
-    if sim.scenario.propagation.shadowing.measured:
-        # Measured APs must be as shadowed as new ones, or comparing the two would be unfair.
-        changed["propagation.shadowing.between"] = "random"
-    return as_scenario(sim.scenario, changed)
+    return as_scenario(sim.scenario, {"building": sim.plain_scenario().building})
 
 
 def _kept(own: tuple[AccessPoint, ...], patterns: Sequence[str]) -> tuple[AccessPoint, ...]:

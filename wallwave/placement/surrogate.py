@@ -152,7 +152,9 @@ class Surrogate:
         mean_dbm = np.empty((len(self._floor), 0))
         if access_points:
             mean_dbm = world.mean_rss_dbm(self._places_m, self._floor)
-        traits = [(ap.networks, ap.band == "ble") for ap in world.access_points]
+        traits = [
+            (ap.networks + len(ap.other_names), ap.band == "ble") for ap in world.access_points
+        ]
         return Radios(mean_dbm.T.astype(np.float32), *np.array(traits, np.int64).reshape(-1, 2).T)
 
     def _draw_batches(

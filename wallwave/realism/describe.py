@@ -72,7 +72,7 @@ def describe(
             raise InputError("a scenario makes its own test scans; give it alone")
         if given := [key for key, value in read_options.items() if _is_given(value)]:
             raise InputError(f"`{given[0]}=` is for a file of scans, not a scenario")
-        sim = as_simulation(source, overrides)  # type: ignore[arg-type]
+        sim = as_simulation(source, overrides).possible_world()  # type: ignore[arg-type]
         site = Site.simulated(sim, heard_survey(sim), sim.test())
         if ble is None:
             ble = any(ap.band == "ble" for ap in sim.networks().radios.access_points)

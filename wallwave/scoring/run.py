@@ -30,7 +30,7 @@ def run(
     `methods` lists names such as `"wknn"` or `"knn(k=1)"`, and objects with `fit` and `predict`;
     a dict gives them labels. By default they are the scenario's. `optimum` adds that reference.
     """
-    sim = as_simulation(scenario, overrides)
+    sim = as_simulation(scenario, overrides).possible_world()
     named = resolve_methods(methods, sim.scenario)
     progress(0, len(named))
     sim.check_size("test")

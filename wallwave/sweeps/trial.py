@@ -67,7 +67,7 @@ class TrialPlan:
                 fitted: dict[int, MethodRun] = {}
                 for _, group in itertools.groupby(same_survey, lambda cell: cell.scans_key):
                     same_scans = list(group)
-                    sim = simulation(same_scans[0].scenario)
+                    sim = simulation(same_scans[0].scenario).possible_world()
                     survey = survey or sim.survey()
                     scores |= self._score(
                         Site.simulated(sim, survey, sim.test()), fitted, same_scans
