@@ -1,7 +1,7 @@
 """How a field varies from place to place: an exponential kernel, fitted to the survey."""
 
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from typing import TypeVar
 
 import numpy as np
@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 
 from localization.arrays import Floats, Ints, Singles
+from localization.auto.series import kernel
 
 Patch = tuple[Floats, Floats, Floats]
 """Some neighbouring RPs: their positions, their values, and how many scans each value averages."""
@@ -78,34 +79,58 @@ class _PaddedPatches:
         self.n_values = int(self._real.sum())
         points = np.zeros((*self._real.shape, 3))
         points[..., 0] = _FAR_M * np.arange(1, size + 1)
-        values, self._counts = np.zeros(self._real.shape), np.ones(self._real.shape)
-        padded = points, values, self._counts
+        values, counts = np.zeros(self._real.shape), np.ones(self._real.shape)
+        padded = points, values, counts
         for whole, parts in zip(padded, zip(*patches, strict=True), strict=True):
             whole[self._real] = np.concatenate(parts)
-        squares_m2 = (points[:, :, None] - points[:, None]) ** 2
-        across_m2, up_m2 = squares_m2[..., :2].sum(axis=-1), squares_m2[..., 2].copy()
+        # Patches go on the last axis, so that the kernel works on several in one instruction.
+        self._values, self._real, self._counts = (a.T.copy() for a in (values, self._real, counts))
+        rows, columns = np.tril_indices(size, -1)
+        x_m, y_m, z_m = points.T
+        across_m2 = (x_m[rows] - x_m[columns]) ** 2 + (y_m[rows] - y_m[columns]) ** 2
+        up_m2 = (z_m[rows] - z_m[columns]) ** 2
         self.is_flat = not up_m2.any()
         # A finite-difference gradient varies one parameter at a time, so most work repeats.
-        self._correlations = lru_cache(maxsize=2)(partial(_bordered, across_m2, up_m2, values))
+        apart_m = lru_cache(2)(lambda stretch: np.sqrt(across_m2 + stretch**2 * up_m2, order="C"))
+        self._correlations = lru_cache(2)(lambda m, stretch: _correlation(apart_m(stretch) / m))
 
     def variance_and_log_det(self, trial: Covariance) -> tuple[float, float]:
         """The likeliest variance, and the log determinant of the correlations plus the noise."""
-        bordered = self._correlations(trial.length_m, trial.height_stretch)
-        diagonal = np.einsum("pii->pi", bordered)[:, :-1]
-        diagonal[:] = 1 + self._real * trial.noise(self._counts)
-        root = np.linalg.cholesky(bordered)
-        log_det = 2 * np.log(np.einsum("pii->pi", root)[:, :-1]).sum()
-        return (root[:, -1, :-1] ** 2).sum() / self.n_values + 1e-6, log_det
+        correlations = self._correlations(trial.length_m, trial.height_stretch)
+        diagonal = 1 + self._real * trial.noise(self._counts)
+        whitened = self._values.copy()
+        _cholesky(correlations.copy(), diagonal, whitened)
+        return (whitened**2).sum() / self.n_values + 1e-6, -2 * np.log(diagonal).sum()
 
 
-def _bordered(
-    across_m2: Floats, up_m2: Floats, values: Floats, length_m: float, stretch: float
-) -> Floats:
-    """Correlations K bordered by the values y: the Cholesky factor's last row is then L⁻¹ y."""
-    bordered = np.full(np.add(up_m2.shape, (0, 1, 1)), _FAR_M**2)
-    bordered[:, :-1, :-1] = _correlation(np.sqrt(across_m2 + stretch**2 * up_m2) / length_m)
-    bordered[:, -1, :-1] = values
-    return bordered
+@kernel(cache=True)
+def _cholesky(lower: Floats, diagonal: Floats, values: Floats) -> None:
+    """Factor K = L Lᵀ in place for each patch (column), several times faster than LAPACK.
+
+    `lower` is K below its diagonal, row by row. `diagonal` becomes 1 / that of L, and `values`
+    becomes L⁻¹ values.
+    """
+    patches = lower.shape[1]
+    total = np.empty(patches)
+    for i in range(len(diagonal)):
+        row = lower[i * (i - 1) // 2 :]
+        for j in range(i):
+            above = lower[j * (j - 1) // 2 :]
+            for p in range(patches):
+                total[p] = row[j, p]
+            for k in range(0, j - 1, 2):
+                for p in range(patches):
+                    total[p] -= row[k, p] * above[k, p] + row[k + 1, p] * above[k + 1, p]
+            for p in range(patches * (j % 2)):
+                total[p] -= row[j - 1, p] * above[j - 1, p]
+            for p in range(patches):
+                row[j, p] = total[p] * diagonal[j, p]
+            for p in range(patches):
+                diagonal[i, p] -= row[j, p] ** 2
+                values[i, p] -= row[j, p] * values[j, p]
+        for p in range(patches):
+            diagonal[i, p] = 1 / np.sqrt(diagonal[i, p])
+            values[i, p] *= diagonal[i, p]
 
 
 def _correlation(lengths_apart: _Array) -> _Array:

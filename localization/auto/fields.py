@@ -55,7 +55,7 @@ class Fields:
         aps, cells = self.aps_of_block[block], self.grid.points[block]
         shadowing = self._shadowing(self._around[block], aps, cells)
         chance = kriged_mean(*self._hearing(self._around[block], aps, cells))
-        mean_dbm = self.model.trends(cells, aps).astype(np.float32) + shadowing.mean
+        mean_dbm = self.model.trends(cells, aps) + shadowing.mean
         variance_db2 = shadowing.variance + np.float32(self.unexplained_db2)
         return mean_dbm, variance_db2, chance.clip(0, 1)
 

@@ -15,6 +15,8 @@ BLOCK_CELLS = 256
 
 _FEWEST_CELLS = 2000
 _MOST_CELLS = 30_000
+_MOST_COMPARISONS = 1.2e6
+"""Of a reading with a cell, for one scan. Lowers `_MOST_CELLS` where scans hear over 40 APs."""
 _MOST_CELLS_PER_RP = 4
 """Raises `_MOST_CELLS` for a large survey."""
 _COARSE_STEP = 2 / 3
@@ -38,7 +40,9 @@ class CellGrid:
     """The survey's typical distance between RPs."""
 
 
-def build_grids(rps: Floats, cells_per_spacing: int) -> tuple[CellGrid, CellGrid]:
+def build_grids(
+    rps: Floats, cells_per_spacing: int, aps_per_scan: float = 1
+) -> tuple[CellGrid, CellGrid]:
     """A grid finer than the survey, on each storey of these distinct (n, 3) positions.
 
     The second grid has cells up to twice as wide, which is enough for cross-validation.
@@ -60,7 +64,9 @@ def build_grids(rps: Floats, cells_per_spacing: int) -> tuple[CellGrid, CellGrid
         return CellGrid(points, log_prior, step_m, spacing_m)
 
     area = sum(map(len, cover(spacing_m)))  # in square spacings
-    most_cells = max(_MOST_CELLS, _MOST_CELLS_PER_RP * len(rps))
+    most_cells = max(
+        min(_MOST_CELLS, _MOST_COMPARISONS / aps_per_scan), _MOST_CELLS_PER_RP * len(rps)
+    )
     n_cells = np.clip(area * cells_per_spacing**2, _FEWEST_CELLS, most_cells)
     step_m = spacing_m * float(np.sqrt(area / n_cells))
     return grid(step_m), grid(max(step_m, min(2 * step_m, _COARSE_STEP * spacing_m)))

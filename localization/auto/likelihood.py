@@ -4,15 +4,14 @@ It is a mixture over four kinds of scan, so each scan's own readings decide how 
 """
 
 from collections.abc import Iterator
-from functools import partial
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import gammaln
 
 from localization.arrays import Floats, Ints, Singles
 from localization.auto.grid import BLOCK_CELLS
+from localization.auto.series import kernel, quick_exp, quick_log
 from localization.auto.signal_map import (
     EXTRA_NOISE_DB,
     SENSITIVITY_SHIFTS,
@@ -45,11 +44,8 @@ _PAIRS_AT_ONCE = 256
 _NOT_HEARD_DBM = -1000.0
 """In place of NaN, which a kernel with fast maths cannot test for."""
 _MEAN, _PRECISION, _GAIN, _NOISY_GAIN, _WEAK_GAIN = range(5)
-_MANTISSA_BITS, _ROOT_HALF_BITS = 23, np.float32(0.5**0.5).view(np.int32)
 _ONE = np.float32(1)
 """Keeps the kernels' arithmetic in single precision."""
-
-_kernel = partial(numba.njit, nogil=True, fastmath=True, error_model="numpy")
 
 
 def log_likelihoods(signal_map: SignalMap, rss: Floats) -> Iterator[tuple[Ints, Ints, Singles]]:
@@ -85,7 +81,7 @@ def log_likelihoods(signal_map: SignalMap, rss: Floats) -> Iterator[tuple[Ints, 
         yield scans, blocks, logs
 
 
-@_kernel(cache=True)
+@kernel(cache=True)
 def _log_likelihoods(
     table: Singles,
     row_of: NDArray[np.int32],
@@ -125,8 +121,8 @@ def _log_likelihoods(
             none_heard = log_none_heard[-1, block] if kind == _WEAK_PHONE else hearing
             for cell in range(BLOCK_CELLS):
                 # Student's t over the whole scan.
-                cost = (dof + effective_aps) * _log(_ONE + misfit[kind, cell] / dof)
-                cost += _log(ratio[kind, cell])
+                cost = (dof + effective_aps) * quick_log(_ONE + misfit[kind, cell] / dof)
+                cost += quick_log(ratio[kind, cell])
                 total[cell] = log_prior + none_heard[cell] - cost / np.float32(2)
             for row in rows:
                 gain = table[row, column]
@@ -136,7 +132,7 @@ def _log_likelihoods(
     return logs
 
 
-@_kernel()
+@kernel()
 def _quiet_misfits(
     table: Singles,
     rows: NDArray[np.int32],
@@ -178,7 +174,7 @@ def _quiet_misfits(
                 total[cell] += weight * min(np.float32(2) / _TAIL * (root - _ONE), _MOST_LOSS)
 
 
-@_kernel()
+@kernel()
 def _noisy_misfits(
     table: Singles,
     rows: NDArray[np.int32],
@@ -211,7 +207,7 @@ def _noisy_misfits(
             misfit[kind, cell] = about_mean - prior_db2 * centred * centred / ratio[kind, cell]
 
 
-@_kernel()
+@kernel()
 def _log_mean_exp(logs: Singles, out: Singles) -> None:
     """Along the first axis."""
     for cell in range(BLOCK_CELLS):
@@ -222,28 +218,6 @@ def _log_mean_exp(logs: Singles, out: Singles) -> None:
     total = np.zeros(BLOCK_CELLS, np.float32)
     for row in range(len(logs)):
         for cell in range(BLOCK_CELLS):
-            total[cell] += _exp(logs[row, cell] - out[cell])
+            total[cell] += quick_exp(logs[row, cell] - out[cell])
     for cell in range(BLOCK_CELLS):
-        out[cell] += _log(total[cell] / np.float32(len(logs)))
-
-
-# Numba vectorises neither `np.log` nor `np.exp`, and these series are several times faster.
-@_kernel(inline="always")
-def _log(x: np.float32) -> np.float32:
-    """To 1e-5: x is m 2^e with m near 1, and log m is 2 artanh((m - 1) / (m + 1))."""
-    bits = np.float32(x).view(np.int32)
-    exponent = np.int32(bits - _ROOT_HALF_BITS) >> _MANTISSA_BITS
-    mantissa = np.int32(bits - (exponent << _MANTISSA_BITS)).view(np.float32)
-    z = (mantissa - _ONE) / (mantissa + _ONE)
-    series = z * (np.float32(2) + z * z * (np.float32(2 / 3) + z * z * np.float32(2 / 5)))
-    return np.float32(np.int32(exponent)) * np.float32(np.log(2)) + series
-
-
-@_kernel(inline="always")
-def _exp(x: np.float32) -> np.float32:
-    """To 1e-5, for x <= 0: a Taylor series of exp(x / 64), squared six times."""
-    y = max(x, np.float32(-30)) / np.float32(64)
-    power = _ONE + y * (_ONE + y * (np.float32(1 / 2) + y * np.float32(1 / 6)))
-    for _ in range(6):
-        power *= power
-    return power
+        out[cell] += quick_log(total[cell] / np.float32(len(logs)))

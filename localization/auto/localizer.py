@@ -40,7 +40,8 @@ class Auto(Localizer):
         # Rounding from a corner makes ties between distances fall alike at any origin.
         self._corner = places.min(axis=0)
         places = _in_three_dimensions((places - self._corner).round(4))
-        self.grid_, self._coarse_grid = build_grids(places, self.cells_per_spacing)
+        aps_per_scan = np.isfinite(rss).sum() / len(rss)
+        self.grid_, self._coarse_grid = build_grids(places, self.cells_per_spacing, aps_per_scan)
         # Places within half a cell are one RP, which bounds the number of RPs in a block.
         rp_of_scan = distinct_rows(np.rint(2 * places / self.grid_.step_m))[1][place_of_scan]
         points = places[place_of_scan]

@@ -56,18 +56,25 @@ def find_posteriors(signal_map: SignalMap, grid: CellGrid, rss: Floats) -> Itera
 @numba.njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
 def _geometric_median(points: Floats, weights: Floats, blur_m2: float) -> Floats:
     """Weiszfeld's iteration from the mean. `blur_m2` keeps it from sticking to a cell's centre."""
-    median = np.empty(3)
-    x = y = z = 0.0
+    # Offsets from one cell, by axis and in single precision, vectorise well.
+    n, blur = len(weights), np.float32(blur_m2)
+    rows = np.empty((4, n), np.float32)
+    for i in range(n):
+        rows[3, i] = weights[i]
+        for axis in range(3):
+            rows[axis, i] = points[i, axis] - points[0, axis]
+    x = y = z = np.float32(0)
     for step in range(_WEISZFELD_STEPS):
-        total = sum_x = sum_y = sum_z = 0.0
-        for i in range(len(weights)):
-            dx, dy, dz = points[i, 0] - x, points[i, 1] - y, points[i, 2] - z
-            weight = weights[i] / (np.sqrt(dx * dx + dy * dy + dz * dz + blur_m2) if step else 1.0)
+        total = sum_x = sum_y = sum_z = np.float32(0)
+        for i in range(n):
+            dx, dy, dz = rows[0, i] - x, rows[1, i] - y, rows[2, i] - z
+            weight = (
+                rows[3, i] / np.sqrt(dx * dx + dy * dy + dz * dz + blur) if step else rows[3, i]
+            )
             total += weight
             sum_x, sum_y, sum_z = sum_x + weight * dx, sum_y + weight * dy, sum_z + weight * dz
         x, y, z = x + sum_x / total, y + sum_y / total, z + sum_z / total
-    median[0], median[1], median[2] = x, y, z
-    return median
+    return points[0] + np.array([x, y, z])
 
 
 @numba.njit(nogil=True, cache=True, fastmath=True, error_model="numpy")

@@ -19,6 +19,7 @@ from localization.auto.path_loss import PathLoss
 from localization.auto.posterior import Posterior
 from localization.auto.residuals import correlation_weights, scan_offsets
 from localization.auto.rp_statistics import summarise
+from localization.auto.series import quick_log
 
 
 def lattice(columns, rows, spacing_m):
@@ -128,7 +129,7 @@ def test_the_series_for_log_and_exp_agree_with_scipy(rng):
     likelihood._log_mean_exp(logs, found)
     assert_allclose(found, logsumexp(logs, axis=0, b=1 / 4), rtol=1e-6, atol=3e-5)
     values = np.geomspace(1e-3, 1e9, 99, dtype=np.float32)
-    assert_allclose([likelihood._log(value) for value in values], np.log(values), atol=1e-5)
+    assert_allclose([quick_log(value) for value in values], np.log(values), atol=1e-5)
 
 
 def test_a_noisy_scans_offset_is_integrated_out_exactly(rng):
