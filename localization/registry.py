@@ -32,6 +32,7 @@ _FCM_RDFL_PAPER = {
     "n_subareas": 14,
     "fuzziness": 2,
     "tolerance": 1e-4,
+    "subarea_scaling": "per-rp",
     "subareas_searched": 1,
     "subarea_matching": "euclidean",
     "strongest_aps": 0,
@@ -51,9 +52,12 @@ _KPCA_APC_ML_PAPER = {
     "scaling": "range",
     "sigma": 0.6,
     "n_components": 8,
+    "kpca_form": "printed",
     "gamma": 0.3,
     "damping": 0.7,
+    "refine_exemplars": False,
     "variance": "per-rp",
+    "variance_floor": 0.0005,  # about the variance of rounding to 1 dB
     "k": 3,
     "even_density": False,
 }

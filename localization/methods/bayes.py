@@ -24,18 +24,21 @@ class Bayes(SubareaMatcher):
     variance_floor: Positive = 0.1
 
     def _fit_matcher(self, radio_map: RadioMap, rss: Floats, positions: Floats) -> None:
-        means, variances = moments_per_rp(
-            lambda scans: self._represented(self.scale_.above_floor_db(scans)),
-            rss,
-            radio_map.rp_of_scan,
-        )
+        def features_of(rows: slice) -> Floats:
+            rps = radio_map.rp_of_scan[rows]
+            subareas = None if self.rp_labels_ is None else self.rp_labels_[rps]
+            return self._represented(self.scale_.above_floor_db(rss[rows]), subareas)
+
+        means, variances = moments_per_rp(features_of, radio_map.rp_of_scan)
         variances = floored(variances, means, self.variance_floor)
         self.positions_ = radio_map.positions
         self.gaussians_ = Gaussians(means, variances, self.rp_labels_, self.kept_aps_)
 
     def _match(self, above_floor_db: Floats, subareas: Ints | None) -> Floats:
-        rps, costs = self.gaussians_.nearest(self._represented(above_floor_db), self.k, subareas)
+        scans = self._represented(above_floor_db, subareas)
+        rps, costs = self.gaussians_.nearest(scans, self.k, subareas)
         return weighted_mean(self.positions_[rps], posterior_weights(costs))
 
-    def _represented(self, above_floor_db: Floats) -> Floats:
-        return represent(above_floor_db, self.representation, self.scale_.not_heard_dbm, self.beta)
+    def _represented(self, db: Floats, subareas: Ints | None) -> Floats:
+        kept = self._ftm_aps(subareas)
+        return represent(db, self.representation, self.scale_.not_heard_dbm, self.beta, kept)

@@ -46,11 +46,11 @@ class Knn(SubareaMatcher):
             labels = None if labels is None else labels[radio_map.rp_of_scan]
         even_density = self.even_density and self.average_scans
         self.averager_ = MatchAverager(self.positions_, self.k, even_density)
-        fingerprints = self._represented(above_floor_db)
+        fingerprints = self._represented(above_floor_db, labels)
         self.index_ = FingerprintIndex(fingerprints, self.metric, labels, self.kept_aps_)
 
     def _match(self, above_floor_db: Floats, subareas: Ints | None) -> Floats:
-        scans = self._represented(above_floor_db)
+        scans = self._represented(above_floor_db, subareas)
         matches = self.index_.nearest(scans, self.averager_.n_matches, subareas)
         return self.averager_.fixes(*matches, self._weights)
 
@@ -60,5 +60,6 @@ class Knn(SubareaMatcher):
         power = 0.5 if self.metric == "euclidean" else 1  # its costs are squared
         return inverse_weights(costs, power)
 
-    def _represented(self, above_floor_db: Floats) -> Floats:
-        return represent(above_floor_db, self.representation, self.scale_.not_heard_dbm, self.beta)
+    def _represented(self, db: Floats, subareas: Ints | None) -> Floats:
+        kept = self._ftm_aps(subareas)
+        return represent(db, self.representation, self.scale_.not_heard_dbm, self.beta, kept)

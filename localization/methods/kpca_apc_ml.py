@@ -50,9 +50,11 @@ class KpcaApcMl(PartitionedLocalizer):
     features: Literal["kpca", "pca", "rss"] = "kpca"
     n_components: Count | None = None
     sigma: Positive | None = None
+    kpca_form: Literal["textbook", "printed"] = "textbook"
     clusters: bool = True
     gamma: Positive = 1.0
     damping: Annotated[float, Field(ge=0.5, lt=1)] | None = None
+    refine_exemplars: bool = True
     clusters_searched: Count = 3
     cluster_matching: Matching = "mean"
     variance: Literal["shared", "per-rp"] = "shared"
@@ -83,6 +85,7 @@ class KpcaApcMl(PartitionedLocalizer):
                 sample,
                 self.gamma,
                 self.damping,
+                self.refine_exemplars,
                 self.cluster_matching,
                 rng,
             )
@@ -110,7 +113,8 @@ class KpcaApcMl(PartitionedLocalizer):
         count = self.n_components or min(_COMPONENTS_PER_AP * points.shape[1], _MOST_COMPONENTS)
         self.projection_: KernelPca | Pca | None = None
         if self.features == "kpca":
-            self.projection_ = KernelPca(points[sample], count, self.sigma)
+            printed = self.kpca_form == "printed"
+            self.projection_ = KernelPca(points[sample], count, self.sigma, printed)
         elif self.features == "pca":
             self.projection_ = Pca(points, count)
         fingerprints = self.projection_(points, bulk=True) if self.projection_ else points
@@ -124,7 +128,7 @@ class KpcaApcMl(PartitionedLocalizer):
     ) -> FingerprintIndex | Gaussians:
         if self.variance == "shared":
             return FingerprintIndex(means, "euclidean", self.rp_labels_)
-        variances = moments_per_rp(self.matched_features, rss, rp_of_scan)[1]
+        variances = moments_per_rp(lambda rows: self._features(rss[rows], bulk=True), rp_of_scan)[1]
         return Gaussians(means, floored(variances, means, self.variance_floor), self.rp_labels_)
 
     def _scaled(self, above_floor_db: Floats) -> Floats:
@@ -136,8 +140,11 @@ class KpcaApcMl(PartitionedLocalizer):
 
     def matched_features(self, rss: Floats) -> Floats:
         """Scans as the likelihood sees them: selected, scaled and projected."""
+        return self._features(rss, bulk=False)
+
+    def _features(self, rss: Floats, bulk: bool) -> Floats:
         points = self._scaled(self.scale_.above_floor_db(rss))
-        return self.projection_(points) if self.projection_ else points
+        return self.projection_(points, bulk) if self.projection_ else points
 
     def _predict(self, rss: Floats) -> Floats:
         features = self.matched_features(rss)

@@ -56,4 +56,6 @@ class FcmRdfl(SubareaMatcher):
     def _transformed(self, above_floor_db: Floats) -> Floats:
         if not self.ftm:
             return above_floor_db
+        # Eq. 28's minimum only scales a fingerprint, so the cosine is the same over whichever APs
+        # it is taken.
         return (ftm if self.ftm_form == "printed" else shifted_ftm)(above_floor_db, self.beta)

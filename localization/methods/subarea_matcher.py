@@ -11,7 +11,7 @@ from localization.methods.partitioned import PartitionedLocalizer
 from localization.parameters import Count, Natural, NotHeardDbm, Positive, Seed, random_generator
 from localization.radio_map import RadioMap, build_radio_map
 from localization.stages.selection import select_per_subarea, warn_of_deaf_rps
-from localization.stages.subareas import Matching, Subareas
+from localization.stages.subareas import Matching, Scaling, Subareas
 
 
 @estimator
@@ -28,6 +28,7 @@ class SubareaMatcher(PartitionedLocalizer):
     n_subareas: Count | None = None
     fuzziness: Annotated[float, Field(ge=1.01, le=10)] | None = None
     tolerance: Positive = 0.01
+    subarea_scaling: Scaling = "per-ap"
     subareas_searched: Count = 3
     subarea_matching: Matching = "cosine"
     select_aps: bool = False
@@ -53,6 +54,7 @@ class SubareaMatcher(PartitionedLocalizer):
                 self.n_subareas,
                 self.fuzziness,
                 self.tolerance,
+                self.subarea_scaling,
                 self.subarea_matching,
                 rng,
             )
@@ -68,6 +70,18 @@ class SubareaMatcher(PartitionedLocalizer):
         kept = select_per_subarea(radio_map.above_floor_db, labels, self.strongest_aps, rng)
         warn_of_deaf_rps(radio_map, kept[labels], "raise strongest_aps")
         return kept
+
+    def _ftm_aps(self, subareas: Ints | None) -> Mask | bool:
+        """The APs over which Eq. 28 takes its minimum, for fingerprints in these subareas.
+
+        A scan and the RPs that it meets must use the same ones. So if several subareas are
+        searched, they are the APs that any subarea keeps.
+        """
+        if not self.select_aps:
+            return True
+        if subareas is None or self.subareas_searched > 1:
+            return self.kept_aps_.any(axis=0)
+        return self.kept_aps_[subareas.ravel()]
 
     def _predict(self, rss: Floats) -> Floats:
         above_floor_db = self.scale_.above_floor_db(rss)

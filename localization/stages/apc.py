@@ -54,14 +54,20 @@ class _Messages(NamedTuple):
 
 
 def affinity_propagation(
-    similarity: Singles, damping: float, most_iterations: int = 200
+    similarity: Singles, damping: float, most_iterations: int = 200, refine: bool = True
 ) -> Exemplars:
-    """Cluster by a square similarity matrix that has the preferences on its diagonal."""
+    """Cluster by a square similarity matrix that has the preferences on its diagonal.
+
+    To `refine` is to move each exemplar to its cluster's most central member at the end, as
+    scikit-learn does and the paper does not.
+    """
     if len(similarity) <= _MOST_POINTS_UNSORTED:
-        return _pass_messages(similarity, damping, most_iterations)
-    order = _alike_together(similarity)
-    found = _pass_messages(similarity.take(order, 0).take(order, 1), damping, most_iterations)
-    return replace(found, rows=np.sort(order[found.rows]))
+        found = _pass_messages(similarity, damping, most_iterations)
+    else:
+        order = _alike_together(similarity)
+        found = _pass_messages(similarity.take(order, 0).take(order, 1), damping, most_iterations)
+        found = replace(found, rows=np.sort(order[found.rows]))
+    return replace(found, rows=_most_central(similarity, found.rows)) if refine else found
 
 
 def _alike_together(similarity: Singles) -> Ints:
@@ -94,7 +100,7 @@ def _pass_messages(similarity: Singles, damping: float, most_iterations: int) ->
         previous, chosen = chosen, own + damping * available + (1 - damping) * (support - own) > 0
         n_steady = n_steady + 1 if chosen.any() and (chosen == previous).all() else 1
         iteration += 1
-    rows = _most_central(similarity, np.flatnonzero(chosen) if chosen.any() else np.array([0]))
+    rows = np.flatnonzero(chosen) if chosen.any() else np.array([0])
     return Exemplars(rows, iteration, converged=n_steady == _STEADY_ITERATIONS)
 
 

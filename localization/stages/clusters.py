@@ -14,10 +14,12 @@ from localization.stages.apc import Exemplars, affinity_propagation
 Matching = Literal["mean", "exemplar"]
 
 _DAMPING_LADDER = (0.7, 0.85, 0.95)
+_JITTER = 0.01
+"""The most by which a preference is changed, as a share of it."""
 
 
 class Clusters:
-    """RPs clustered by APC. `labels` gives each RP's cluster.
+    """RPs clustered by APC. `labels` gives each RP's cluster, and `exemplars` each cluster's RP.
 
     APC runs on the rows in `sample`, and every RP then joins its most similar exemplar.
     """
@@ -29,12 +31,13 @@ class Clusters:
         sample: Ints,
         gamma: float,
         damping: float | None,
+        refine: bool,
         matching: Matching,
         rng: np.random.Generator,
     ) -> None:
         similarity = similarity_matrix(features[sample], heard[sample], gamma, rng)
-        self._apc = _propagate(similarity, damping)
-        exemplars = sample[self._apc.rows]
+        self._apc = _propagate(similarity, damping, refine)
+        exemplars = self.exemplars = sample[self._apc.rows]
         to_exemplars = _similarities(features, heard, features[exemplars], heard[exemplars])[0]
         self.labels = to_exemplars.argmax(axis=1)
         self.labels[exemplars] = np.arange(len(exemplars))
@@ -59,7 +62,7 @@ def similarity_matrix(
     typical, least = (median(known), known.min()) if len(known) else (-1.0, -1.0)
     similarity[~sharing] = 2 * min(least, gamma * typical)
     # Without jitter, identical fingerprints take turns as the exemplar for ever.
-    np.fill_diagonal(similarity, gamma * typical * (1 + 1e-2 * rng.random(len(similarity))))
+    np.fill_diagonal(similarity, gamma * typical * (1 + _JITTER * rng.random(len(similarity))))
     return similarity
 
 
@@ -73,10 +76,10 @@ def _similarities(
     return similarity, n_shared > 0
 
 
-def _propagate(similarity: Singles, damping: float | None) -> Exemplars:
+def _propagate(similarity: Singles, damping: float | None, refine: bool) -> Exemplars:
     """Run APC; without a given damping, raise it until the exemplars settle."""
     for trial in (damping,) if damping else _DAMPING_LADDER:
-        exemplars = affinity_propagation(similarity, trial)
+        exemplars = affinity_propagation(similarity, trial, refine=refine)
         if exemplars.converged:
             return exemplars
     warnings.warn(

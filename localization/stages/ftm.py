@@ -5,15 +5,16 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from localization.arrays import Floats
+from localization.arrays import Floats, Mask
 
 Beta = Annotated[float, Field(ge=0.5, le=1000)]
 DEFAULT_BETA = 8
 
 
-def ftm(above_floor_db: Floats, beta: float) -> Floats:
-    """Eq. 31 as printed: each AP against the fingerprint's weakest, for path-loss exponent beta."""
-    return np.exp(_log_ratios(above_floor_db - above_floor_db.min(axis=1, keepdims=True), beta))
+def ftm(above_floor_db: Floats, beta: float, kept: Mask | bool = True) -> Floats:
+    """Eq. 31 as printed: each AP against the weakest `kept` one, for path-loss exponent beta."""
+    weakest_db = above_floor_db.min(axis=1, keepdims=True, where=kept, initial=np.inf)  # Eq. 28
+    return np.exp(_log_ratios(above_floor_db - weakest_db, beta))
 
 
 def shifted_ftm(above_floor_db: Floats, beta: float) -> Floats:

@@ -14,9 +14,15 @@ _MOST_SOLVED_EXACTLY = 500
 
 
 class KernelPca:
-    """Gaussian-kernel components of `points`. `sigma` defaults to twice their median distance."""
+    """Gaussian-kernel components of `points`. `sigma` defaults to twice their median distance.
 
-    def __init__(self, points: Floats, n_components: int, sigma: float | None = None) -> None:
+    The textbook divides each eigenvector by the root of its eigenvalue, so that the components
+    keep distances in the kernel's space. Eq. 16 as `printed` leaves the eigenvectors at length 1.
+    """
+
+    def __init__(
+        self, points: Floats, n_components: int, sigma: float | None = None, printed: bool = False
+    ) -> None:
         squares = squared_distances(points, points)
         self.sigma = sigma or 2 * _median_distance(squares)
         kernel = np.exp(squares * (-0.5 / self.sigma**2))  # Eq. 17
@@ -27,7 +33,8 @@ class KernelPca:
         kernel -= means[:, None] - means.mean()
         variances, axes = _leading_eigenpairs(kernel, n_components)
         # The axes sum to 0, so of Eq. 15's centring only the column means matter in Eq. 16.
-        self._axes = np.ascontiguousarray((axes - axes.mean(axis=0)) / np.sqrt(variances))
+        axes = axes - axes.mean(axis=0)
+        self._axes = np.ascontiguousarray(axes if printed else axes / np.sqrt(variances))
         self._offset = means @ self._axes
         self._columns = np.ascontiguousarray(right_factor(points)) * (-0.5 / self.sigma**2)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy.sparse import csc_array
 
 from localization.arrays import Floats, Ints, Mask
 from localization.search.index import FingerprintIndex
@@ -27,16 +28,18 @@ class Gaussians:
 
 
 def moments_per_rp(
-    features_of: Callable[[Floats], Floats], rss: Floats, rp_of_scan: Ints
+    features_of: Callable[[slice], Floats], rp_of_scan: Ints
 ) -> tuple[Floats, Floats]:
-    """The mean and variance of each RP's scans in feature space (Eq. 29-30)."""
+    """The mean and variance of each RP's scans (Eq. 29-30), from the features of their rows."""
     n_scans = np.bincount(rp_of_scan)[:, None]
-    sums, squares = np.zeros((2, len(n_scans), features_of(rss[:1]).shape[1]))
-    for start in range(0, len(rss), _SCANS_PER_CHUNK):
+    sums, squares = np.zeros((2, len(n_scans), features_of(slice(1)).shape[1]))
+    for start in range(0, len(rp_of_scan), _SCANS_PER_CHUNK):
         chunk = slice(start, start + _SCANS_PER_CHUNK)
-        features = features_of(rss[chunk])
-        np.add.at(sums, rp_of_scan[chunk], features)
-        np.add.at(squares, rp_of_scan[chunk], features**2)
+        features = features_of(chunk)
+        rps, rp = np.unique(rp_of_scan[chunk], return_inverse=True)
+        members = csc_array((np.ones(len(rp)), rp, np.arange(len(rp) + 1)))
+        sums[rps] += members @ features
+        squares[rps] += members @ features**2
     means = sums / n_scans
     return means, np.maximum(squares / n_scans - means**2, 0)
 

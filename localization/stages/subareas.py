@@ -17,6 +17,7 @@ from localization.stages.ftm import DEFAULT_BETA, shifted_ftm
 from localization.stages.kmeans import seed_centres
 
 Matching = Literal["cosine", "euclidean"]
+Scaling = Literal["per-ap", "per-rp"]
 
 _FUZZINESS_LADDER = (1.2, 1.1, 1.05, 1.01)
 _LEAST_LANDMARKS = 2500
@@ -32,13 +33,15 @@ class Subareas:
         count: int | None,
         fuzziness: float | None,
         tolerance: float,
+        scaling: Scaling,
         matching: Matching,
         rng: np.random.Generator,
     ) -> None:
         count = min(count or round(len(radio_map) ** 0.5), len(radio_map))
         n_axes = radio_map.positions.shape[1]
-        table = np.hstack([radio_map.positions, radio_map.above_floor_db])
-        points = _MinMax(table)(table)
+        positions, rss_db = radio_map.positions, radio_map.above_floor_db
+        scaled = _by_own_range if scaling == "per-rp" else _ByColumnRange(rss_db)
+        points = np.hstack([_ByColumnRange(positions)(positions), scaled(rss_db)])
         n_landmarks = max(_LEAST_LANDMARKS, _LANDMARKS_PER_SUBAREA * count)
         sample = points[landmarks(len(points), n_landmarks, rng)]
         self._divide(sample, seed_centres(sample, count, rng), fuzziness, tolerance)
@@ -48,11 +51,11 @@ class Subareas:
         occupied, self.labels = np.unique(nearest, return_inverse=True)
         self._transform: Callable[[Floats], Floats]
         if matching == "euclidean":  # Eq. 22
-            self._transform = _MinMax(radio_map.above_floor_db)
+            self._transform = scaled
             centres = self._fcm.centres[occupied, n_axes:]
         else:
-            self._transform = _AnchoredFtm(radio_map.above_floor_db)
-            centres = group_means(self._transform(radio_map.above_floor_db), self.labels)
+            self._transform = _AnchoredFtm(rss_db)
+            centres = group_means(self._transform(rss_db), self.labels)
         self._centres = FingerprintIndex(centres, matching)
 
     def match(self, above_floor_db: Floats, count: int) -> Ints:
@@ -84,8 +87,13 @@ class Subareas:
             )
 
 
-class _MinMax:
-    """Eq. 11, per column of the survey; a constant column gives 0."""
+def _by_own_range(fingerprints: Floats) -> Floats:
+    """Eq. 11 as printed: each fingerprint's weakest reading becomes 0, and its strongest 1."""
+    return _ByColumnRange(fingerprints.T)(fingerprints.T).T
+
+
+class _ByColumnRange:
+    """Scales each column of a table to [0, 1]; a constant column gives 0."""
 
     def __init__(self, table: Floats) -> None:
         self._least = table.min(axis=0)

@@ -134,8 +134,8 @@ def test_a_collapse_is_reported(name, params, message, campus):
 
 
 def test_unconverged_apc_is_reported(site, monkeypatch):
-    def cut_short(similarity, damping):
-        return affinity_propagation(similarity, damping, most_iterations=3)
+    def cut_short(similarity, damping, refine):
+        return affinity_propagation(similarity, damping, most_iterations=3, refine=refine)
 
     monkeypatch.setattr(clusters, "affinity_propagation", cut_short)
     with pytest.warns(CollapseWarning, match="did not converge"):
