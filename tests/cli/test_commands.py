@@ -134,7 +134,7 @@ def test_a_sweep_of_two_keys(wallwave):
     swept = wallwave(f"sweep two-rooms {vary} -m knn --trials 2 -j 1 --no-optimum -o out")
     assert swept.status == 0 and swept.out.count("±") == 5
     assert Path("out/figures/heat-map-knn.png").exists()
-    assert r"receiver.noise\_db" in Path("out/table.tex").read_text("utf-8")
+    assert "scan noise" in Path("out/table.tex").read_text("utf-8")
 
 
 @pytest.mark.filterwarnings("ignore::localization.base.CollapseWarning")

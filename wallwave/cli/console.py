@@ -62,13 +62,7 @@ def _show_table(table: "Table") -> None:
     ]
     for prose in set(table.text_columns) - {0}:
         needs[prose] = min(needs[prose], _NARROWEST_PROSE)
-    blocks = [[0]]
-    for column in range(1, len(columns)):
-        if len(blocks[-1]) > 1 and sum(needs[c] for c in (*blocks[-1], column)) > width:
-            blocks.append([0])
-        blocks[-1].append(column)
-
-    for block in blocks:
+    for block in table.blocks(needs, width):
         drawn = RichTable(
             box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0)
         )
@@ -78,8 +72,10 @@ def _show_table(table: "Table") -> None:
             drawn.add_column(
                 heading, justify="left" if is_text else "right", no_wrap=not (is_text and c)
             )
-        for row in table.rows:
-            drawn.add_row(*(Text(printable(row[c])) for c in block))
+        for r, row in enumerate(table.rows):
+            drawn.add_row(
+                *(Text(printable(row[c]), "bold" * ((r, c) in table.bold)) for c in block)
+            )
         Console(width=max(width, sum(needs[c] for c in block))).print("", drawn)
     show(*(["", table.caption] if table.caption else []))
 

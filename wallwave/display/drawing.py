@@ -20,6 +20,7 @@ from simulator.building.floor_plan import FloorPlan
 from simulator.building.walls import Wall
 from simulator.errors import InputError, suggest
 from simulator.propagation.link_budget import RadioWorld
+from wallwave.display.paper import ROOM_NAME
 from wallwave.display.style import INK, ORANGE, YELLOW, Look, colour_bar, verbatim
 
 HALO = [withStroke(linewidth=2, foreground="white")]
@@ -126,7 +127,7 @@ def name_rooms(ax: Axes, plan: FloorPlan, avoid_m: Floats) -> None:
         boxes = shapely.box(*(spots_m - half_m).T, *(spots_m + half_m).T)
         crowded = shapely.dwithin(boxes, shapely.multipoints(avoid_m), 3.5 * letter_m)
         for spot_m in spots_m[shapely.within(boxes, room.shape) & ~crowded][:1]:
-            ax.text(spot_m[0], spot_m[1], "\n".join(lines), **look, **verbatim())
+            ax.text(spot_m[0], spot_m[1], "\n".join(lines), label=ROOM_NAME, **look, **verbatim())
 
 
 def _pen(plan: FloorPlan) -> float:

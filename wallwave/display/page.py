@@ -90,7 +90,8 @@ def _save_picture(picture: Picture, folder: Path, formats: Sequence[str]) -> str
     figure, stem = picture.draw(), slug(picture.name)
     while (folder / f"{stem}.png").exists():
         stem += "+"
-    files = {file_format: render(figure, file_format) for file_format in {"png", *formats}}
+    pdf_last = sorted({"png", *formats}, key=lambda file_format: file_format == "pdf")
+    files = {file_format: render(figure, file_format) for file_format in pdf_last}
     for file_format, content in files.items():
         (folder / f"{stem}.{file_format}").write_bytes(content)
     return base64.b64encode(files["png"]).decode()

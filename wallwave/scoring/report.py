@@ -21,7 +21,9 @@ _MOST_MAPS = 20
 
 def write_run_report(result: Scores, folder: Path, formats: Sequence[str]) -> None:
     write_table(result.summary, folder / "summary.csv")
-    sections = [Section("Scores", tables=[score_table(result)], notes=result.remarks)]
+    table = score_table(result)
+    (folder / "table.tex").write_text(table.to_latex(), encoding="utf-8")
+    sections = [Section("Scores", tables=[table], notes=result.remarks)]
     if result.positions:
         write_table(result.fixes, folder / "fixes.csv")
         sections += _about_methods(result)

@@ -1,9 +1,12 @@
 """The tables of a run: each method's figures, and what its fitted stages are like."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
 from typing import Any
 
-from wallwave.display.table import Table
+from wallwave.display.labels import words
+from wallwave.display.table import Table, lowest
+from wallwave.scoring.methods import OPTIMUM
 from wallwave.scoring.metrics import WITHIN_M
 from wallwave.scoring.scores import Scores
 
@@ -40,6 +43,7 @@ _COLUMNS: dict[str, tuple[str, Callable[[float], str]]] = {
 
 
 def score_table(result: Scores) -> Table:
+    """A row for each method, with the best of each score in bold."""
     three_d = result.test.positions.shape[1] == 3
     measured = {key for row in result.metrics.values() for key in row}
     keys = [
@@ -53,29 +57,47 @@ def score_table(result: Scores) -> Table:
         rows.append(
             [result.label(method), *(["failed", *cells[1:]] if "error" in metrics else cells)]
         )
-    caption = (
-        "Errors are 3-D, except the 2-D mean and the IPIN score." if three_d else "Errors are 2-D."
-    )
+    caption = "Errors are 3-D, except the 2-D mean." if three_d else "Errors are 2-D."
+    caption += " p75 is their 75th percentile."
+    if "ipin_m" in keys:
+        caption += " IPIN is that of the 2-D error plus 15 m for each floor missed."
     if "above_optimum_m" in keys:
         caption += " The gap is to the optimum, a reference that knows the true radio map."
-    return Table(["method", *(_COLUMNS[key][0] for key in keys)], rows, caption)
+    headers = ["method", *(_COLUMNS[key][0] for key in keys)]
+    return Table(headers, rows, _winner(result) + caption, bold=set(_best_cells(result, keys)))
+
+
+def _best_cells(result: Scores, keys: list[str]) -> Iterator[tuple[int, int]]:
+    """The optimum is a reference and does not compete. Times are not scores."""
+    rivals = {row: m for row, (name, m) in enumerate(result.metrics.items()) if name != OPTIMUM}
+    for column, key in enumerate(keys, 1):
+        if (show := _COLUMNS[key][1]) is not _milliseconds:
+            sign = -1 if show is _percent else 1
+            values = {row: sign * float(show(m.get(key, math.nan))) for row, m in rivals.items()}
+            yield from ((row, column) for row in lowest(values))
+
+
+def _winner(result: Scores) -> str:
+    means_m = {name: result.metrics[name]["mean_m"] for name in result.positions if name != OPTIMUM}
+    if len(means_m) < 2:
+        return ""
+    first, second, *_ = sorted(means_m, key=means_m.__getitem__)
+    margin_m = means_m[second] - means_m[first]
+    if round(margin_m, 2) == 0:
+        return f"{first} and {second} share the lowest mean error. "
+    margin = f"{margin_m:.2f} m ({100 * margin_m / means_m[second]:.0f} %)"
+    return f"{first} has the lowest mean error, {margin} below that of {second}. "
 
 
 def diagnostics_table(result: Scores) -> Table | None:
     found = {label: a.diagnostics for label, a in result.runs.items() if len(a.diagnostics) > 1}
     keys = dict.fromkeys(key for diagnostics in found.values() for key in diagnostics)
     rows = [
-        [_words(key), *(_diagnostic(key, diagnostics.get(key)) for diagnostics in found.values())]
+        [words(key), *(_diagnostic(key, diagnostics.get(key)) for diagnostics in found.values())]
         for key in keys
     ]
     caption = "A hit rate is the share of test scans whose true place was among those searched."
     return Table(["", *found], rows, caption) if found else None
-
-
-def _words(key: str) -> str:
-    units = {"m": "(m)", "db": "(dB)", "dbm": "(dBm)"}
-    names = {"ap": "AP", "aps": "APs", "rp": "RP", "rps": "RPs", "fcm": "FCM", "apc": "APC"}
-    return " ".join((units | names).get(word, word) for word in key.split("_"))
 
 
 def _diagnostic(key: str, value: Any) -> str:

@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from simulator.arrays import Floats
 from simulator.errors import InputError, suggest
 from wallwave.display import style
+from wallwave.display.labels import key_label, metric_label
 from wallwave.scoring.intervals import interval
 from wallwave.scoring.methods import OPTIMUM
 from wallwave.sweeps.levels import show_level
@@ -20,7 +21,7 @@ def curves(result: SweepScores, metric: str = "mean_m", *, ax: Axes | None = Non
     """Each method's metric against the one key of a sweep, with 95 % bands over the trials."""
     ax = style.axes(ax)
     _draw(ax, result, {method: _values(result, method, metric) for method in result.methods})
-    style.chart(ax, _axis_label(result.keys[0]), _metric_label(metric))
+    style.chart(ax, key_label(result.keys[0]), metric_label(metric))
     ax.set_ylim(bottom=0)
     return ax
 
@@ -31,7 +32,7 @@ def differences(result: SweepScores, against: str | None = None, *, ax: Axes | N
     others = [method for method in result.methods if method not in (against, OPTIMUM)]
     _draw(ax, result, {method: result.values(method) - result.values(against) for method in others})
     ax.axhline(0, linewidth=1, **style.method_styles(result.methods)[against])
-    style.chart(ax, _axis_label(result.keys[0]), f"mean error less {against}'s (m)")
+    style.chart(ax, key_label(result.keys[0]), f"mean error less {against}'s (m)")
     return ax
 
 
@@ -64,8 +65,8 @@ def heat_map(
     for axis, key, labels in zip((ax.xaxis, ax.yaxis), result.keys, ticks, strict=True):
         some = slice(None, None, -(-len(labels) // _MOST_TICKS))
         axis.set_ticks(range(len(labels))[some], labels[some], **style.verbatim())
-        axis.set_label_text(_axis_label(key), **style.verbatim())
-    ax.figure.colorbar(image, ax=ax, label=_metric_label(metric))
+        axis.set_label_text(key_label(key), **style.verbatim())
+    ax.figure.colorbar(image, ax=ax, label=metric_label(metric))
     inexact = method == OPTIMUM and not all(result.exact)
     style.title(ax, f"{method} (approx. in places)" if inexact else method)
     return ax
@@ -82,7 +83,7 @@ def _draw(ax: Axes, result: SweepScores, values: dict[str, Floats]) -> None:
         raise InputError("curves need a sweep of one key; use heat_map")
     levels = [level for (level,) in result.levels]
     at = np.array(levels if result.numeric[0] else range(len(levels)), dtype=float)
-    order, looks = np.argsort(at), style.method_styles(result.methods)
+    order, looks = np.argsort(at), style.method_styles(result.methods, markers=True)
     entries = {}
     for number, (method, by_cell) in enumerate(values.items()):
         mean, low, high = np.array([interval(cell) for cell in by_cell])[order].T
@@ -93,7 +94,7 @@ def _draw(ax: Axes, result: SweepScores, values: dict[str, Floats]) -> None:
             x = x + (number - (len(values) - 1) / 2) * 0.5 / len(values)
             look = look | {"linestyle": ""}
             ax.vlines(x, low, high, color=look["color"])
-        (entries[method],) = ax.plot(x, mean, marker="o", markersize=4, linewidth=1.6, **look)
+        (entries[method],) = ax.plot(x, mean, markersize=4, linewidth=1.6, **look)
         if method == OPTIMUM and (inexact := ~np.array(result.exact)[order]).any():
             (rings,) = ax.plot(x[inexact], mean[inexact], "o", ms=4.5, mfc="w", mec=look["color"])
             entries["approximate, not a bound"] = rings
@@ -106,16 +107,3 @@ def _draw(ax: Axes, result: SweepScores, values: dict[str, Floats]) -> None:
         ax.locator_params("x", integer=True)
     legend = style.legend_beside if len(entries) > _MOST_LEGEND_ENTRIES_INSIDE else style.legend
     legend(ax, entries)
-
-
-def _axis_label(key: str) -> str:
-    units = {"db": "dB", "dbm": "dBm", "m": "m", "ghz": "GHz", "deg": "degrees", "s": "s"}
-    name, _, suffix = key.rpartition("_")
-    if not name or suffix not in units:
-        return key
-    return f"{name.replace('.', ' ').replace('_', ' ')} ({units[suffix]})"
-
-
-def _metric_label(metric: str) -> str:
-    words = metric.replace("_m", " error_m") if metric.endswith("_m") else metric
-    return _axis_label(words).replace("_", " ")

@@ -1,12 +1,14 @@
 """The tables of a sweep, and the ranking of the stress suite."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from simulator.arrays import Floats
-from wallwave.display.table import Table
+from wallwave.display.labels import key_label
+from wallwave.display.table import Table, lowest
 from wallwave.scoring.intervals import interval
 from wallwave.scoring.methods import OPTIMUM
 from wallwave.sweeps.levels import show_level
@@ -21,8 +23,16 @@ def sweep_table(result: SweepScores) -> Table:
     caption = f"Mean error in metres ± its 95 % interval over {result.trials} trials."
     if len(set(result.methods) - {OPTIMUM}) < 2:
         return _by_level(result, columns, caption)
-    caption += " The best method is judged on paired differences."
-    return _by_level(result, columns | {"best ": result.verdicts}, caption, text_last=True)
+    caption += " The lowest is in bold; the best method is judged on paired differences."
+    table = _by_level(result, columns | {"best ": result.verdicts}, caption, text_last=True)
+    means_m = {
+        column: result.values(method).mean(axis=1)
+        for column, method in enumerate(result.methods, len(result.keys))
+        if method != OPTIMUM
+    }
+    rows = range(len(table.rows))
+    best = [(row, c) for row in rows for c in lowest({c: m[row] for c, m in means_m.items()})]
+    return replace(table, bold=set(best))
 
 
 def difference_table(result: SweepScores, against: str) -> Table:
@@ -60,7 +70,11 @@ def ranking_table(result: StressScores) -> Table:
         "error doubles."
     )
     headers = ["method", "at rest\n(m)", "stressed\n(m)"]
-    return Table(headers + [f"{n}\n({u}" for n, u in zip(names, units, strict=True)], rows, caption)
+    headers += [f"{name}\n({unit}" for name, unit in zip(names, units, strict=True)]
+    whole = result.ranking.query("failed == 0")
+    errors_m = enumerate((whole.get(key, {}) for key in ("at_rest_m", "stressed_m")), 1)
+    best = {(row, column) for column, by_row in errors_m for row in lowest(dict(by_row))}
+    return Table(headers, rows, caption, bold=best)
 
 
 def _cells(result: SweepScores, method: str, values_m: Floats) -> list[str]:
@@ -82,5 +96,6 @@ def _by_level(
     ]
     if any(cell.startswith("≈") for cells in columns.values() for cell in cells):
         caption += " ≈ marks an optimum that is approximate, not a bound."
-    headers = [*result.keys, *columns]
-    return Table(headers, rows, caption, (0, len(headers) - 1) if text_last else (0,))
+    headers = [*(key_label(key).replace(" (", "\n(") for key in result.keys), *columns]
+    text_columns = (0, len(headers) - 1) if text_last else (0,)
+    return Table(headers, rows, caption, text_columns, key_columns=len(result.keys))
