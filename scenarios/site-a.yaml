@@ -2,7 +2,7 @@
 # doi:10.1177/1550147716661932. `Fact` marks what the paper states; the rest is assumed.
 name: Site A
 description: A replica of the FCM-RDFL paper's floor, where a scan hears about 7 of 65 access points.
-conditions: ideal
+conditions: field
 building:
   floors:
     # Fact: 860 m2, with a corridor, 4 offices and 8 classrooms.
@@ -32,9 +32,12 @@ access_points: [{at: [5, 7]}, {at: [15.5, 9.3]}, {at: [26, 7]}, {at: [37, 9.3]},
 # Fact: 65 are heard in all; a spot hears 3 to 13, and 7 on average. The paper's other 60 are on
 # the floors above and below. Assumed: weak ones along the outer walls stand in for them, with
 # their power and the walls chosen to give those counts.
-neighbours: {count: 60, distance_m: 1, power_dbm: -26}
-receiver: {detection_width_db: 3}
-# Assumed: wallwave's default shadowing, scan noise and 30 scans a point, and one phone.
+neighbours: {count: 60, distance_m: 1, power_dbm: -10}
+# Matched: plain KNN (k = 3) has a mean error of 3.78 m in the paper's Table 6. Fixed multipath of
+# 4 dB gives that here. It adds to the 3.74 dB of smooth shadowing that `field` has.
+propagation: {shadowing: {sigma_db: 5.48, local_share: 0.533}}
+# Assumed: one phone, 30 scans a point, and every other effect as `field` has it.
+changes: {device: null}
 survey:
   # Fact: 3.7 m apart within a room, and 2.6 m across a wall. Assumed: a row along the corridor.
   points: [

@@ -3,7 +3,7 @@
 # `Fact` marks what the paper states; the rest is assumed.
 name: Site B
 description: A replica of the KPCA-APC-ML paper's 80 x 40 m floor, surveyed along its corridors.
-conditions: ideal
+conditions: field
 building:
   floors:
     # Fact: 80 x 40 m, of which 115 points 2 m apart cover only a seventh.
@@ -30,8 +30,12 @@ building:
 # them in the corridors and half, weaker, among the rooms and beyond.
 access_points: {count: 15, layout: random}
 neighbours: {count: 15, distance_m: 5}
-# Fact: one phone. Assumed: wallwave's default shadowing and scan noise, the same for every
-# access point, and that weak ones are often missed.
-receiver: {detection_width_db: 3}
+# Matched: with 16 APs chosen by MaxMean, 70 % of the paper's fixes are within 3 m (its Fig. 7).
+# Fixed multipath of 2 dB gives that here. It adds to the 3.74 dB of smooth shadowing that `field`
+# has.
+propagation: {shadowing: {sigma_db: 4.24, local_share: 0.222}}
+# Fact: one phone, which always points the same way. Assumed: every other effect as `field` has it.
+receiver: {heading_deg: 0}
+changes: {device: null}
 survey: {spacing_m: 2, scans: 30}  # Fact.
 test: {points: 100}                # Fact: 100, at random.

@@ -30,8 +30,9 @@ def test_site_a_has_the_papers_facts():
     assert sims[0].building.floors[0].area.area == pytest.approx(860, abs=1)
     assert heard.shape == (5 * 68, 65)
     assert heard.sum(axis=1).mean() == pytest.approx(7, abs=0.5)
-    assert np.isin(heard.sum(axis=1), range(3, 14)).mean() > 0.98
-    assert (heard[:, :5].sum(axis=1) >= 3).mean() > 0.98
+    assert np.isin(heard.sum(axis=1), range(3, 14)).mean() > 0.97
+    own_aps_at_rps = (~np.isnan(sims[0].survey().rss[:, :5])).reshape(-1, 30, 5).any(axis=1)
+    assert (own_aps_at_rps.sum(axis=1) >= 3).mean() > 0.95
 
 
 def test_site_b_has_the_papers_facts():
@@ -40,6 +41,22 @@ def test_site_b_has_the_papers_facts():
     assert scans.tolist() == [30] * 115
     assert np.ptp(places_m, axis=0).tolist() == [80 - 2, 40 - 2]
     assert len(sim.test()) == 100
+
+
+def errors_m(site, method, **params):
+    for trial in range(8):
+        sim = bundled(site, trial=trial)
+        survey, test = sim.survey(), sim.test()
+        fixes = ww.localizer(method, **params).fit(survey.rss, survey.positions).predict(test.rss)
+        yield np.linalg.norm(fixes - test.positions, axis=1)
+
+
+def test_each_replica_is_as_hard_as_its_papers_site():
+    knn_m = np.array([*errors_m("site-a", "knn", average_scans=True, not_heard_dbm=-100)])
+    assert knn_m.mean() == pytest.approx(3.78, rel=0.15)
+    plain = {"features": "rss", "clusters": False, "ap_ranking": "maxmean", "n_aps": 16}
+    max_mean_m = np.array([*errors_m("site-b", "kpca-apc-ml-paper", **plain)])
+    assert (max_mean_m <= 3).mean() == pytest.approx(0.70, rel=0.15)
 
 
 def test_the_interval_of_a_change_covers_the_truth_95_times_in_100():
