@@ -10,19 +10,8 @@ from sklearn.multioutput import MultiOutputRegressor
 
 from localization.arrays import Floats, Ints
 from localization.asking import FOR_FIT, named_by
-from localization.base import Localizer, Method, estimator
+from localization.base import Localizer, estimator
 from localization.inputs import checked_fixes, own_copy
-from localization.tracking.adapter import CustomTracker
-
-
-def as_method(model: Any) -> Method:
-    """A tracker if the object has `track`, and otherwise a localizer."""
-    if isinstance(model, Method):
-        return model
-    is_tracker = hasattr(model, "fit") and callable(getattr(model, "track", None))
-    if is_tracker and not isinstance(model, type):
-        return CustomTracker(model=model)
-    return as_localizer(model)
 
 
 def as_localizer(model: Any) -> Localizer:

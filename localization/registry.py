@@ -91,6 +91,12 @@ METHODS = {
     "multilateration": MethodSpec(
         "methods.ranging.Multilateration", "Least-squares ranging to known APs"
     ),
+    "kalman": MethodSpec(
+        "tracking.kalman.Kalman", "Tracker: a Kalman filter over a method's fixes"
+    ),
+    "particle": MethodSpec(
+        "tracking.particle.Particle", "Tracker: a particle filter that keeps to the plan"
+    ),
 }
 LOCALIZERS = tuple(name for name, method in METHODS.items() if not method.is_tracker)
 """The methods that locate each scan on its own."""

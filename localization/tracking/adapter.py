@@ -5,10 +5,21 @@ from typing import Any, Self
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
+from localization.adapters import as_localizer
 from localization.arrays import Floats
 from localization.asking import FOR_FIT, FOR_TRACK, named_by
 from localization.base import Method, estimator
 from localization.inputs import checked_fixes, own_copy
+
+
+def as_method(model: Any) -> Method:
+    """A tracker if the object has `track`, and otherwise a localizer."""
+    if isinstance(model, Method):
+        return model
+    is_tracker = hasattr(model, "fit") and callable(getattr(model, "track", None))
+    if is_tracker and not isinstance(model, type):
+        return CustomTracker(model=model)
+    return as_localizer(model)
 
 
 @estimator

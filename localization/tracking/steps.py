@@ -6,6 +6,10 @@ import numpy as np
 
 from localization.arrays import Floats, Ints
 
+SPEED_SD_M_S = 0.8
+"""Of a walker's velocity along each axis: about 1.1 m/s in any direction."""
+_UNCOUNTED_M2_PER_S = 0.05
+"""People also move without a counted step: sideways, on an escalator or in a lift."""
 _STRETCH_S = 10.0
 """Steps are compared with the truth over this long. A surveyor marks waypoints about as often."""
 _LEAST_WALKED_M = 50.0
@@ -20,6 +24,10 @@ class StepModel:
     """Its size corrects the step length, and its angle the compass."""
     drift_m2_per_m: float = 0.3
     """The variance, along each axis, that a metre of walking adds."""
+
+    def variance_m2(self, walked_m: float, period_s: float) -> float:
+        """Of the true move about the counted one, along each axis."""
+        return self.drift_m2_per_m * walked_m + _UNCOUNTED_M2_PER_S * period_s
 
     def on_plan(self, odometry_m: Floats) -> Floats:
         turned = self.gain * (odometry_m @ [1, 1j])

@@ -9,9 +9,9 @@ from typing import Any, Self
 
 from sklearn.base import clone
 
-from localization.adapters import as_method
 from localization.base import Method as Model
 from localization.registry import DEFAULT_METHODS, METHODS, localizer
+from localization.tracking.adapter import as_method
 from simulator.errors import InputError, suggest
 from simulator.scenario.fields import as_tuple
 from simulator.scenario.schema import Scenario
@@ -127,6 +127,13 @@ def _resolve(method: Any) -> NamedMethod:
         name, parameters = _split_call(method)
         if ":" in name:
             return _from_code(name, parameters)
+        if ":" in str(inner := parameters.get("localizer")):  # A tracker over the user's code.
+            own = {"localizer": _from_code(str(inner), {}).estimator}
+            tracker = _built_in(
+                Method.model_validate({**parameters, "name": name, "localizer": "knn"})
+            )
+            named = replace(tracker, label=_label(name, parameters), parameters=parameters | own)
+            return named.with_parameters(own)
         return _built_in(Method.model_validate({**parameters, "name": name or "?"}))
     try:
         as_method(method)
