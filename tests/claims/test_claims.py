@@ -19,13 +19,17 @@ def split():
     return sim.survey(), sim.test()
 
 
+def replica(name, trial=0):
+    return ww.Simulation(ww.load_scenario(name), trial)
+
+
 def on_survey(names, survey, test):
     table = ww.claims(names, {"mine": (survey, test)}, trials=2, workers=1).table
     return table[(table.site == "mine") & (table.condition == "as published")]
 
 
 def test_site_a_has_the_papers_facts():
-    sims = [bundled("site-a", trial=trial) for trial in range(5)]
+    sims = [replica("site-a", trial) for trial in range(5)]
     heard = np.concatenate([~np.isnan(sim.test().rss) for sim in sims])
     assert sims[0].building.floors[0].area.area == pytest.approx(860, abs=1)
     assert heard.shape == (5 * 68, 65)
@@ -36,7 +40,7 @@ def test_site_a_has_the_papers_facts():
 
 
 def test_site_b_has_the_papers_facts():
-    sim = bundled("site-b")
+    sim = replica("site-b")
     places_m, scans = np.unique(sim.survey().positions, axis=0, return_counts=True)
     assert scans.tolist() == [30] * 115
     assert np.ptp(places_m, axis=0).tolist() == [80 - 2, 40 - 2]
@@ -45,7 +49,7 @@ def test_site_b_has_the_papers_facts():
 
 def errors_m(site, method, **params):
     for trial in range(8):
-        sim = bundled(site, trial=trial)
+        sim = replica(site, trial)
         survey, test = sim.survey(), sim.test()
         fixes = ww.localizer(method, **params).fit(survey.rss, survey.positions).predict(test.rss)
         yield np.linalg.norm(fixes - test.positions, axis=1)
