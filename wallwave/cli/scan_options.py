@@ -48,6 +48,9 @@ class ScanOptions:
     unsigned: Annotated[bool, typer.Option("--unsigned", help="The readings lack their minus.")] = (
         False
     )
+    max_age_s: Annotated[
+        float | None, _option("S", "Drop readings last seen longer ago than this; 5 by default.")
+    ] = None
     sheet: Annotated[str | None, _option("NAME", "The sheet of a workbook.")] = None
     part: Annotated[str | None, _option("train|test", "One half of a file that holds both.")] = None
     same_site: Annotated[

@@ -17,6 +17,7 @@ from wallwave.realism.comparison import Comparison
 from wallwave.realism.statistics import site_statistics
 from wallwave.realism.tables import comparison_table
 from wallwave.scans.reader import read_split
+from wallwave.scans.traces import trace_files
 from wallwave.scoring.evaluate import measured_site
 from wallwave.scoring.sites import Site, heard_survey
 from wallwave.simulation.scenario import as_simulation
@@ -106,4 +107,4 @@ def _is_scenario(source: object) -> bool:
     if not is_path(source):
         return isinstance(source, Scenario | Simulation)
     path = Path(source).expanduser()
-    return is_scenario_path(path) or not (path.suffix or path.is_file())
+    return is_scenario_path(path) or not (path.suffix or path.is_file() or trace_files(path))

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from simulator.arrays import Floats, Ints
+from simulator.arrays import Floats, Ints, Mask
+from simulator.errors import InputError
 from simulator.scenario.radio import band_index
 from wallwave.scans.access_points import ap_key
 from wallwave.scans.measured import MeasuredScans
@@ -20,7 +21,7 @@ def pivot(columns: Columns, log: MeasuredScans, notes: list[str]) -> MeasuredSca
     """Gather a `log` with one reading a row into scans, and add to `notes` how."""
     table, roles, readings = columns.table, columns.roles, log.rss[:, 0]
     labels = [label for label in (log.floor, log.building, log.device) if label is not None]
-    aps, ap_names = _number_aps(table, roles["ap"], readings)
+    aps, ap_names = number_aps(table, roles["ap"], readings)
     if not ap_names:
         raise table.error("it names no AP; check `ap=`", column=roles["ap"])
     scans, rule = number_scans(columns, aps, log.positions, labels)
@@ -43,20 +44,36 @@ def pivot(columns: Columns, log: MeasuredScans, notes: list[str]) -> MeasuredSca
     notes.append(f"{len(rows):,} readings make {len(rss):,} scans, told apart by {rule}.")
     ghz = None
     if roles.keys() & FREQUENCY_NAMES:
-        ghz = _frequencies_ghz(table, roles, aps)
+        ghz = ap_frequencies_ghz(read_frequencies_ghz(table, roles), aps)
         notes.append(f"Frequencies are known for {np.isfinite(ghz).sum():,} of {len(ghz):,} APs.")
     return replace(log.take(middle_rows), rss=rss, ap_names=ap_names, frequencies_ghz=ghz)
 
 
-def _frequencies_ghz(table: InputTable, roles: dict[str, int], aps: Ints) -> Floats:
+def is_fresh(source: str, age_s: Floats, max_age_s: float, notes: list[str]) -> Mask:
+    """Which readings are young enough to keep. A phone lists an AP long after it last heard it."""
+    stale = age_s > max_age_s
+    if stale.size and stale.all():
+        raise InputError(
+            f"{source}: every reading was last seen over {max_age_s:g} s before its scan, so the "
+            "two times may be on different clocks; keep all readings with `max_age_s=inf`"
+        )
+    if stale.any():
+        notes.append(
+            f"Dropped {stale.mean():.0%} of the readings, which were last seen over "
+            f"{max_age_s:g} s before their scan; `max_age_s=` changes that."
+        )
+    return ~stale
+
+
+def ap_frequencies_ghz(readings_ghz: Floats, aps: Ints) -> Floats:
     """Each AP's median frequency, as it may change channel; NaN if it is heard in two bands."""
-    by_ap = pd.Series(read_frequencies_ghz(table, roles)).groupby(aps)
+    by_ap = pd.Series(readings_ghz).groupby(aps)
     ghz = by_ap.agg(["min", "median", "max"]).drop(-1, errors="ignore")
     one_band = ghz["min"].map(band_index) == ghz["max"].map(band_index)
     return ghz["median"].where(one_band).to_numpy()
 
 
-def _number_aps(table: InputTable, column: int, readings: Floats) -> tuple[Ints, tuple[str, ...]]:
+def number_aps(table: InputTable, column: int, readings: Floats) -> tuple[Ints, tuple[str, ...]]:
     """Each row's AP, or -1 for the empty row of a scan that heard nothing, and the APs' names."""
     texts, codes = table.distinct(column)
     names: dict[str, str] = {}

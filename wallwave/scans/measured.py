@@ -20,6 +20,7 @@ class ReadOptions:
     unit: str | float | None
     unsigned: bool
     same_site: bool
+    max_age_s: float
     known_aps: Sequence[str] = ()
     """Those of the survey, while its test is read."""
 

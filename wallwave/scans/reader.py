@@ -28,6 +28,7 @@ from wallwave.scans.separate_positions import (
     with_positions,
     without_pandas_header,
 )
+from wallwave.scans.traces import read_traces, trace_files
 from wallwave.tables.formats import read_table
 from wallwave.tables.input_table import InputTable, frame_table
 
@@ -36,6 +37,8 @@ if TYPE_CHECKING:
 
 Source: TypeAlias = "FilePath | pd.DataFrame"
 Column: TypeAlias = str | int
+MAX_AGE_S = 5.0
+"""Two or three scans of a phone, in which its owner walks about 6 m."""
 _POSITION_FILES = ("crd", "coordinates", "coords")
 
 
@@ -63,14 +66,15 @@ def read_scans(
     floor_height_m: float | None = None,
     unit: str | float | None = None,
     unsigned: bool = False,
+    max_age_s: float | None = None,
     same_site: bool = False,
     known_aps: Sequence[str] = (),
 ) -> Scans:
     """Read labelled scans. `Scans.notes` says what the file was taken to mean.
 
     Args:
-        path: CSV or TSV (also gzipped), Parquet, xlsx, a .mat file of the public collection, or
-            a DataFrame.
+        path: CSV or TSV (also gzipped), Parquet, xlsx, a .mat file of the public collection, a
+            DataFrame, or a trace of the Indoor Location Competition or a folder of them.
         part: "train" (the default) or "test", for a survey that holds both.
         sheet: The sheet of a workbook that has several tables.
         x, y, z, floor, building, room, device: Columns that do not have a usual name, by name
@@ -87,6 +91,8 @@ def read_scans(
         unit: That of the positions: "m", "cm", "mm", "in", "ft", "degrees", or the metres in
             one cell or pixel.
         unsigned: Whether the readings lack their minus, so that 65 is -65 dBm.
+        max_age_s: Readings that were last seen longer than this before their scan are dropped.
+            The default is 5 s, and `math.inf` keeps them all.
         same_site: Lets `align` pair these scans with others whose APs are very unlike theirs.
         known_aps: The APs of a survey that these scans test; columns of those names are APs.
 
@@ -102,6 +108,8 @@ def read_scans(
         raise InputError("only a .mat file or a DSI folder holds two halves; leave out `part=`")
     if floor_height_m is not None and not 0 < floor_height_m < 1000:
         raise InputError(f"`floor_height_m=` must be a height above 0 m, not {floor_height_m}")
+    if max_age_s is not None and not max_age_s >= 0:
+        raise InputError(f"`max_age_s=` must be 0 s or more, not {max_age_s}")
     if z and floor_height_m:
         raise InputError("`z=` and `floor_height_m=` both give the height; leave one out")
     if ap_columns and (ap or rss):
@@ -112,6 +120,24 @@ def read_scans(
     files = _as_files(positions_file)
     if len(files) > 1:
         raise InputError("give one `positions_file=` for each file of scans")
+    options = ReadOptions(
+        columns=stated,
+        ap_columns=_as_list(ap_columns),
+        ignore=_as_list(ignore),
+        not_heard=_as_markers(not_heard),
+        floor_height_m=floor_height_m,
+        unit=unit,
+        unsigned=unsigned,
+        same_site=same_site,
+        max_age_s=MAX_AGE_S if max_age_s is None else max_age_s,
+        known_aps=known_aps,
+    )
+    if is_path(path) and (traces := trace_files(path)):
+        for_tables = stated | {"sheet": sheet, "position": position, "positions_file": files}
+        for_tables |= {"ap_columns": ap_columns, "ignore": ignore, "unsigned": unsigned}
+        for name in filter(for_tables.get, for_tables) if not unit else ["unit"]:
+            raise InputError(f"{path} holds traces, whose layout is fixed; leave out `{name}=`")
+        return read_traces(Path(path), traces, options)
     part, halves = part or "train", path if is_path(path) and has_halves(path) else None
     if halves and Path(halves).is_dir():
         path = Path(halves) / DSI_FILES[part]
@@ -123,17 +149,6 @@ def read_scans(
         table = replace(table, notes=(f"This is the {part} half.",))
     if position is not None:
         table = with_position_cells(table, str(position), stated)
-    options = ReadOptions(
-        columns=stated,
-        ap_columns=_as_list(ap_columns),
-        ignore=_as_list(ignore),
-        not_heard=_as_markers(not_heard),
-        floor_height_m=floor_height_m,
-        unit=unit,
-        unsigned=unsigned,
-        same_site=same_site,
-        known_aps=known_aps,
-    )
     return interpret(table, layout, options)
 
 
