@@ -135,10 +135,12 @@ def _with_aps_of(train: Scans, test: Scans) -> Scans:
             if (marked := rss == marker).any():
                 rss[marked] = np.nan
                 notes.append(f"Not heard: also {marker:g}, as in the survey.")
-    mean_rss = None if test.mean_rss is None else reordered(test.mean_rss)
-    ghz = None if test.frequencies_ghz is None else reordered(test.frequencies_ghz)
-    per_ap: dict[str, Any] = {"rss": rss, "mean_rss": mean_rss, "frequencies_ghz": ghz}
-    return replace(test, ap_names=train.ap_names, notes=tuple(notes), **per_ap)
+    per_ap: dict[str, Any] = {
+        name: reordered(values)
+        for name in ("mean_rss", "frequencies_ghz", "age_s")
+        if (values := getattr(test, name)) is not None
+    }
+    return replace(test, rss=rss, ap_names=train.ap_names, notes=tuple(notes), **per_ap)
 
 
 def _respelt(

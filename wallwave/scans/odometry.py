@@ -41,7 +41,7 @@ def dead_reckon(acceleration: Floats, rotation: Floats, time_s: Floats) -> Float
     path_m = moves_m.cumsum(axis=0)
     last = _latest(acceleration[:, 0], time_s)
     known = _is_running(acceleration[:, 0], time_s) & _is_running(rotation[:, 0], time_s)
-    odometry_m[known] = path_m[clock[last[known]].astype(int)]
+    odometry_m[known] = path_m[clock[last[known]].astype(int)] * (last[known, None] >= 0)
     return odometry_m
 
 
@@ -51,8 +51,8 @@ def _latest(times: Floats, at: Floats) -> np.ndarray:
 
 
 def _is_running(sampled_s: Floats, time_s: Floats) -> np.ndarray:
-    last = _latest(sampled_s, time_s)
-    return (last >= 0) & (time_s - sampled_s[last] <= _SILENCE_S)
+    """A scan may come just before the first sample, while the walker is still at the start."""
+    return np.abs(time_s - sampled_s[_latest(sampled_s, time_s).clip(0)]) <= _SILENCE_S
 
 
 def _forward(rotation: Floats) -> Floats:
