@@ -248,6 +248,14 @@ class Simulation:
         spots = points_by_position(places_m, floors, int(visit))
         return join_scans(self._measure(spots, scans, phase, noise_free=True), len(spots) * scans)
 
+    def unlabelled(self) -> Floats:
+        """(`survey.unlabelled`, APs) in dBm: scans of the survey's day, at places not told."""
+        keys = self._draws.keys("unlabelled points", np.arange(self.scenario.survey.unlabelled))
+        if not len(keys):
+            return np.empty((0, len(self.ap_names)))
+        xy_m, floor = self.building.uniform_points.draw(keys)
+        return self.scan_at(xy_m, floor + self.first_floor).rss
+
     def survey_points(self, floor: int = 0) -> Floats:
         """(n, 2): the reference points on a floor."""
         spots = self._spots("survey", 0, self._spot_count("survey"))

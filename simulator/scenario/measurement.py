@@ -128,6 +128,8 @@ class Survey(Section):
     """In place of the grid: a list of [x, y] or [x, y, floor]."""
     mislabelled: Mislabelled = Field(default_factory=Mislabelled)
     """Errors in the survey's positions."""
+    unlabelled: Annotated[int, Field(ge=0, le=100_000), UNGROUPED] = 1000
+    """Scans at random places, without positions. Only a method that asks for them gets them."""
 
 
 class Test(Section):

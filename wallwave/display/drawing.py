@@ -79,8 +79,8 @@ def area_path(area: shapely.Geometry) -> Path:
     return Path.make_compound_path(*(Path(ring.coords, closed=True) for ring in rings))
 
 
-def draw_area(ax: Axes, plan: FloorPlan) -> None:
-    ax.add_patch(PathPatch(area_path(plan.area), facecolor="#f3f1ea", edgecolor="none", zorder=0))
+def draw_area(ax: Axes, area: shapely.Geometry) -> None:
+    ax.add_patch(PathPatch(area_path(area), facecolor="#f3f1ea", edgecolor="none", zorder=0))
 
 
 def draw_walls(ax: Axes, plan: FloorPlan, colour: str = INK) -> None:

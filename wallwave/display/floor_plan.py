@@ -16,7 +16,7 @@ def draw_plan(sim: Simulation, floor: int, phase: Phase = "survey", *, ax: Axes)
     """One floor: its walls by material, rooms, APs and survey points."""
     world = sim.world(phase)
     floor_plan = world.building.floor(floor, ())
-    drawing.draw_area(ax, floor_plan)
+    drawing.draw_area(ax, floor_plan.area)
     entries = drawing.draw_materials(ax, floor_plan)
     points_m = sim.survey_points(floor)
     (dots,) = ax.plot(*points_m.T, ".", color="#b0aa98", zorder=1, rasterized=len(points_m) > 1e4)

@@ -66,7 +66,7 @@ def _draw_floor(
     ax: Axes, sim: Simulation, floor: int, drawn_m: Floats, underlay: Underlay | None
 ) -> None:
     plan, world = sim.building.floors[floor], sim.world()
-    drawing.draw_area(ax, plan)
+    drawing.draw_area(ax, plan.area)
     if underlay:
         x0, x1, y0, y1 = underlay.corners_m.T.ravel()
         ax.imshow(underlay.pixels, extent=(x0, x1, y0, y1), alpha=0.55, zorder=0.5)

@@ -9,6 +9,7 @@ from wallwave.realism.figures import realism
 from wallwave.scoring.figures.errors import cdf, error_map
 from wallwave.scoring.figures.partitions import partition
 from wallwave.scoring.figures.uncertainty import posterior, radius
+from wallwave.scoring.figures.walks import error_in_time, path
 from wallwave.simulation.link_figures import link_budget, profile
 from wallwave.simulation.maps import coverage, plan, term
 from wallwave.sweeps.figures import curves, differences, heat_map
@@ -18,12 +19,14 @@ __all__ = [
     "coverage",
     "curves",
     "differences",
+    "error_in_time",
     "error_map",
     "heat_map",
     "held_out",
     "link_budget",
     "measured_signal",
     "partition",
+    "path",
     "placement_curve",
     "placement_map",
     "plan",

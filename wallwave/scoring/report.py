@@ -10,7 +10,7 @@ from simulator.simulation import Simulation
 from wallwave.display.drawing import in_view
 from wallwave.display.figure_layout import Draw, floors_shown
 from wallwave.display.page import Picture, Section, save_scenario, write_page
-from wallwave.scoring.figures import errors, partitions, uncertainty
+from wallwave.scoring.figures import errors, partitions, uncertainty, walks
 from wallwave.scoring.scores import Scores
 from wallwave.scoring.tables import diagnostics_table, score_table
 from wallwave.simulation import link_figures, maps
@@ -35,6 +35,8 @@ def write_run_report(result: Scores, folder: Path, formats: Sequence[str]) -> No
 def _about_methods(result: Scores) -> Iterator[Section]:
     cdf = Picture.chart("cdf", "The distribution of errors.", partial(errors.cdf, result))
     yield Section("Errors", pictures=[cdf, *_error_maps(result)])
+    if result.test.walk is not None and result.test.time_s is not None:
+        yield Section("Along a walk", pictures=_longest_walk(result))
     if beliefs := list(_beliefs(result)):
         yield Section("Uncertainty", pictures=beliefs)
     if stages := diagnostics_table(result):
@@ -55,6 +57,17 @@ def _error_maps(result: Scores) -> Iterator[Picture]:
         caption = f"{result.label(method)}: test points by their error, on one scale for all."
         draws = [partial(errors.error_map, result, method, floor) for floor in floors]
         yield _maps(result, f"error-{method}", caption, *draws)
+
+
+def _longest_walk(result: Scores) -> list[Picture]:
+    view_m = walks.walk_view_m(result, walks.chosen_walk(result)[1])
+    paths = [partial(walks.path, result, method) for method in result.positions][:_MOST_MAPS]
+    in_time = partial(walks.error_in_time, result)
+    caption = "The longest test walk. A grey line ties each fix to where the walker was."
+    return [
+        Picture.maps("paths", caption, view_m, *paths),
+        Picture.chart("error-in-time", "The errors along that walk.", in_time),
+    ]
 
 
 def _beliefs(result: Scores) -> Iterator[Picture]:

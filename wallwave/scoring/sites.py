@@ -41,7 +41,7 @@ class Site:
         if name == "plan":
             return plan_of(sim) if sim and self.plan is None else self.plan
         if name == "unlabelled":
-            return self.unlabelled
+            return sim.unlabelled() if sim else self.unlabelled
         if name == "groups":
             return fold_groups(survey)
         if name == "floor" and survey.floor is None:

@@ -99,7 +99,7 @@ def link_budget(
     world = sim.networks(phase).radios
     ((spot_m,), (floor,)) = sim.places(at, floor)
     floor_plan = world.building.floors[floor]
-    drawing.draw_area(ax, floor_plan)
+    drawing.draw_area(ax, floor_plan.area)
     drawing.draw_walls(ax, floor_plan, "#777777")
     shown = np.zeros(len(world.access_points), dtype=bool)
     others, box_of = neighbour_names(sim), dict(world.box_of)

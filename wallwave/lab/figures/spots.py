@@ -72,7 +72,7 @@ def spot_map(ax: Axes, sim: Simulation, at: ArrayLike, floor: int) -> None:
     """A floor's walls and APs, with a star at the spot."""
     world, plan = sim.world(), sim.building.floors[floor]
     if not ax.images:
-        drawing.draw_area(ax, plan)
+        drawing.draw_area(ax, plan.area)
     drawing.draw_walls(ax, plan, "#666666")
     drawing.draw_aps(ax, world, world.ap_floor == floor, named=False)
     drawing.map_axes(ax, drawing.floor_corners_m(plan))

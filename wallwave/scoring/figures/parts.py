@@ -4,8 +4,10 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 
 from localization.places import reference_points
+from localization.storeys import nearest_storey
 from simulator.errors import InputError, suggest
 from wallwave.display import drawing, style
 from wallwave.scoring.scores import Scores
@@ -45,6 +47,13 @@ def floor_axes(result: Scores, floor: int | None, ax: Axes | None) -> tuple[Axes
     survey_m = result.survey.positions
     places_m = reference_points(survey_m)[0]
     points_m = places_m[result.site.truth.floor_of(places_m) == floor, :2]
+    if (plan := result.site.plan) and len(points_m):
+        heights_m = np.array([storey.height_m for storey in plan])
+        z_m = places_m[result.site.truth.floor_of(places_m) == floor, 2:]
+        storey = plan[nearest_storey(heights_m, np.median(z_m)) if z_m.size else 0]
+        drawing.draw_area(ax, storey.area)
+        walls = LineCollection(list(storey.walls_m.reshape(-1, 2, 2)), colors="#555555", lw=0.6)
+        ax.add_collection(walls, autolim=False)
     ax.plot(*points_m.T, ".", color="#cccccc", markersize=2, zorder=0)
     drawing.map_axes(ax, np.vstack([survey_m, result.test.positions])[:, :2])
     return ax, floor
