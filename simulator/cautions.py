@@ -25,10 +25,8 @@ Caution = tuple[KeyPath, str]
 
 def model_cautions(sim: Simulation) -> list[str]:
     """Unused settings, walls charged twice, models out of their range, and APs outside."""
-    return [
-        sim.scenario.remark(path, text)
-        for path, text in (*_about_conditions(sim), *_about_model(sim), *_about_access_points(sim))
-    ]
+    kinds = _about_conditions, _about_model, _about_access_points, _about_walks
+    return [sim.scenario.remark(path, text) for about in kinds for path, text in about(sim)]
 
 
 def plan_cautions(sim: Simulation) -> list[str]:
@@ -81,6 +79,25 @@ def _about_access_points(sim: Simulation) -> Iterator[Caution]:
     ]
     if outside and not sim.scenario.propagation.endless_slabs:  # Then the outline is no building.
         yield ("access_points",), f"outside the building: {_some(outside)}"
+
+
+def _about_walks(sim: Simulation) -> Iterator[Caution]:
+    floors = sim.building.floors
+    for phase in ("survey", "test"):
+        section = getattr(sim.scenario, phase)
+        for key in ("spacing_m", "scans", "points") if section.walks else ():
+            if getattr(section, key, None) != getattr(type(section)(), key, None):
+                yield (phase, key), f"has no effect: the {phase} is taken on walks"
+        if not isinstance(section.walks, int):
+            continue
+        if len(floors) > 1 and not any(plan.stairs for plan in floors[:-1]):
+            yield (phase, "walks"), "the building has no stairs, so each walk stays on its floor"
+        rooms = [(room, n) for n, plan in enumerate(floors) for room in plan.rooms]
+        places = np.array([(*r.shape.point_on_surface().coords[0], n) for r, n in rooms])
+        closed = sim.navigation(phase).is_cut_off(places.reshape(-1, 3))
+        if names := [room.name for (room, _), shut in zip(rooms, closed, strict=True) if shut]:
+            text = f"no door joins these rooms to the rest: {_some(names)}"
+            yield (phase, "walks"), f"{text}; a walk that starts in one stays there"
 
 
 def _near_misses(plan: FloorPlan) -> Iterator[str]:

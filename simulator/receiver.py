@@ -24,6 +24,13 @@ _HIGHEST_PEAK_DB, _RAREST_SDS = 25.0, 5
 add little power, and a log-normal spread would now and then give a reading of watts."""
 
 
+def autoregress(white: Floats, rho: float) -> Floats:
+    """Make white noise AR(1) along axis 1, in place: x[n] = rho x[n-1] + sqrt(1 - rho^2) w[n]."""
+    for n in range(1, white.shape[1] if rho else 0):
+        white[:, n] = rho * white[:, n - 1] + math.sqrt(1 - rho**2) * white[:, n]
+    return white
+
+
 @dataclass(frozen=True)
 class ReceiverModel:
     """The receiver model for one phase (the survey or the test) of one trial."""
@@ -65,9 +72,12 @@ class ReceiverModel:
         return np.searchsorted(cumulative_share, drawn)
 
     def scan(self, mean_dbm: Floats, spots: ScanPoints, scans: int) -> Floats:
-        """(spots, scans, APs) readings from (spots, APs) means; NaN where nothing is heard."""
+        """(spots, scans, APs) readings from (spots, APs) means; NaN where nothing is heard.
+
+        The means may also be (spots, scans, APs), where they change from scan to scan.
+        """
         settings = self.settings
-        signal_dbm = mean_dbm[:, None, :]
+        signal_dbm = mean_dbm[:, None, :] if mean_dbm.ndim == 2 else mean_dbm
         if settings.body_loss_db:
             signal_dbm = signal_dbm - self.body_loss_db(spots)[:, None, :]
         if settings.fading != "none":
@@ -109,6 +119,8 @@ class ReceiverModel:
 
     def heading_rad(self, spots: ScanPoints) -> Floats:
         """Where the user faces at each spot."""
+        if spots.heading_rad is not None:
+            return spots.heading_rad
         if self.settings.heading_deg is None:
             return 2 * np.pi * uniform(self._spot_keys("heading", spots))
         return np.full(len(spots), np.radians(self.settings.heading_deg))
@@ -133,16 +145,14 @@ class ReceiverModel:
         return 10 * np.log10((math.sqrt(k / (k + 1)) + in_phase) ** 2 + quadrature**2)
 
     def _noise_db(self, spots: ScanPoints, scans: int) -> Floats:
-        """Gaussian AR(1) noise from scan to scan: x[n] = rho x[n-1] + sqrt(1 - rho^2) w[n]."""
+        """Gaussian noise that is correlated from scan to scan."""
         cache_key = self.draws, self.networks.names, spots, scans
         noise = self.memo.recall(
             f"{self.phase} noise",
             lambda *_: normal(self._reading_keys("noise", spots, scans)),
             *cache_key,
         ).copy()
-        rho = self.settings.noise_correlation
-        for scan in range(1, scans if rho else 0):
-            noise[:, scan] = rho * noise[:, scan - 1] + math.sqrt(1 - rho**2) * noise[:, scan]
+        autoregress(noise, self.settings.noise_correlation)
         noise *= self.link_noise_db(spots)[:, None]
         if self.settings.noise_spread or self.settings.ap_noise_spread:
             usual_db = math.hypot(self.settings.noise_db, self.extra_noise_db)

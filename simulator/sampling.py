@@ -34,6 +34,8 @@ class ScanPoints:
     """The recorded position, which differs from `xy_m` where the survey is mislabelled."""
     z_m: Floats | None = None
     """Above the ground floor; by default each is at the receiver's height."""
+    heading_rad: Floats | None = None
+    """Where a walker faces; by default the receiver's settings decide."""
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -49,6 +51,12 @@ class ScanPoints:
         if self.z_m is None:
             return building.lift(self.xy_m, self.floor, height_m)
         return np.column_stack([self.xy_m, self.z_m])
+
+
+def join_points(parts: list[ScanPoints]) -> ScanPoints:
+    """One after another."""
+    names = [name for name, values in vars(parts[0]).items() if values is not None]
+    return ScanPoints(**{name: np.concatenate([vars(p)[name] for p in parts]) for name in names})
 
 
 def numbered_points(xy_m: Floats, floor: Ints, first: int = 0) -> ScanPoints:
@@ -104,7 +112,11 @@ def check_grid_size(survey: Survey, building: Building) -> None:
     parts = np.concatenate([shapely.get_parts(plan.area) for plan in building.floors])
     count = shapely.area(parts).sum() / survey.spacing_m**2
     largest_cut = shapely.area(shapely.envelope(parts)).max() / survey.spacing_m**2
-    if survey.points is None and max(count, largest_cut * _LEAST_FILL) > MAX_POINTS:
+    if (
+        survey.points is None
+        and not survey.walks
+        and max(count, largest_cut * _LEAST_FILL) > MAX_POINTS
+    ):
         problem = f"a {survey.spacing_m:g} m grid has about {max(count, largest_cut):,.0f} points"
         cure = "use a wider spacing, or check that the plan is in metres"
         limit = f"over the limit of {MAX_POINTS:,}"
@@ -121,7 +133,7 @@ def reference_grid(survey: Survey, building: Building, draws: Draws) -> ScanPoin
         spots = spots.take(lowest_share(draws.keys("sparse survey", spots.keys), survey.share))
         if not len(spots):
             raise KeyedError(("survey", "share"), "the survey is empty; keep a larger share")
-    return _mislabel(spots, survey.mislabelled, draws)
+    return mislabel(spots, survey.mislabelled, draws)
 
 
 def _grid_spots(survey: Survey, building: Building) -> ScanPoints:
@@ -151,7 +163,8 @@ def _floor_grid(survey: Survey, plan: FloorPlan) -> Floats:
     return stepped_m[shapely.contains_xy(area, *stepped_m.T) & (in_place | may_step)]
 
 
-def _mislabel(spots: ScanPoints, fault: Mislabelled, draws: Draws) -> ScanPoints:
+def mislabel(spots: ScanPoints, fault: Mislabelled, draws: Draws) -> ScanPoints:
+    """The same points, with a share of their labels moved."""
     if not fault.share:
         return spots
     wrong = lowest_share(draws.keys("mislabelled", spots.keys), fault.share)

@@ -23,6 +23,7 @@ from simulator.receiver import ReceiverModel
 from simulator.sampling import (
     ScanPoints,
     check_grid_size,
+    join_points,
     listed_points,
     points_by_position,
     random_points,
@@ -32,6 +33,8 @@ from simulator.scans import Scans, join_scans
 from simulator.scenario.fields import KeyedError
 from simulator.scenario.schema import Scenario
 from simulator.threads import map_blocks
+from simulator.walks.navigation import Navigation
+from simulator.walks.walk import Walk, plan_walks, scan_walk
 
 Phase = Literal["survey", "test"]
 
@@ -257,16 +260,24 @@ class Simulation:
         return self.scan_at(xy_m, floor + self.first_floor).rss
 
     def survey_points(self, floor: int = 0) -> Floats:
-        """(n, 2): the reference points on a floor."""
+        """(n, 2): the reference points on a floor, or where the survey's walks scan it."""
         spots = self._spots("survey", 0, self._spot_count("survey"))
         return spots.xy_m[spots.floor == floor]
 
     def scan_count(self, phase: Phase) -> int:
-        return self._spot_count(phase) * getattr(self.scenario, phase).scans
+        section = getattr(self.scenario, phase)
+        return self._spot_count(phase) * (1 if section.walks else section.scans)
+
+    def navigation(self, phase: Phase = "survey") -> Navigation:
+        """Where people can walk on that day."""
+        with self.scenario.locating():
+            return self.memo.recall(f"{phase} navigation", Navigation, self.world(phase).building)
 
     def stream(self, phase: Phase, *, noise_free: bool = False) -> Iterator[Scans]:
         """The same scans as `survey()` or `test()`, in chunks of bounded size."""
         self.check_size(phase, MAX_READINGS_STREAMED)
+        if walks := self._walks(phase):
+            return self._measure_walks(walks, phase, noise_free)
         scans = getattr(self.scenario, phase).scans
         count, step = self._spot_count(phase), self._rows_within(_BATCH_LINKS)
         batches = (self._spots(phase, n, min(n + step, count)) for n in range(0, count, step))
@@ -292,8 +303,20 @@ class Simulation:
         }
         return self.scenario.with_overrides(plain)
 
+    def _walks(self, phase: Phase) -> list[Walk]:
+        """Empty where the phase has points instead."""
+        scenario = self.scenario
+        if not (wanted := getattr(scenario, phase).walks):
+            return []
+        survey = scenario.survey if phase == "survey" else None
+        arguments = self.navigation(phase), scenario.walking, wanted, self._draws, survey
+        with scenario.locating():
+            return self.memo.recall(f"{phase} walks", plan_walks, *arguments)
+
     def _fixed_spots(self, phase: Phase) -> ScanPoints | None:
         """All the spots of a phase; None where they are drawn at random, a chunk at a time."""
+        if walks := self._walks(phase):
+            return join_points([walk.spots for walk in walks])
         survey, points = self.scenario.survey, self.scenario.test.points
         with self.scenario.locating():
             if phase == "survey":
@@ -333,17 +356,7 @@ class Simulation:
                 f"at {phase} spots", _mean_rss_and_room, networks, spots, height_m
             )
         scanner, names = self.scanner(phase), self.ap_names
-        devices = [d.name or f"{phase} phone {n}" for n, d in enumerate(scanner.devices, 1)]
-        positions_m = spots.places_m(self.building, height_m)
-        positions_m[:, :2] = spots.label_xy_m
-        labels = Scans(
-            rss=np.empty((len(spots), 0)),
-            positions=positions_m[:, : 3 if len(self.building.floors) > 1 else 2],
-            ap_names=(),
-            floor=spots.floor + self.first_floor,
-            room=room,
-            device=np.array(devices, dtype=object)[scanner.device_at(spots)],
-        )
+        labels = self._labels(spots, room, scanner, scanner.device_at(spots))
         step = max(1, self._rows_within(_CHUNK_READINGS) // scans)
         for first in range(0, len(spots), step):
             rows = slice(first, first + step)
@@ -351,6 +364,50 @@ class Simulation:
             spot = np.repeat(np.arange(len(spots))[rows], scans)
             mean_rss = mean_dbm[spot] if noise_free else None
             yield replace(labels.take(spot), rss=rss_dbm, ap_names=names, mean_rss=mean_rss)
+
+    def _measure_walks(self, walks: list[Walk], phase: Phase, noise_free: bool) -> Iterator[Scans]:
+        """In chunks of whole walks."""
+        scanner, height_m = self.scanner(phase), self.scenario.receiver.height_m
+        step = max(1, self._rows_within(_CHUNK_READINGS) // max(len(w.time_s) for w in walks))
+        for batch in (walks[first : first + step] for first in range(0, len(walks), step)):
+            spots, counts = join_points([w.spots for w in batch]), [len(w.time_s) for w in batch]
+            measured_at = join_points([walk.measured_at for walk in batch])
+            with self.scenario.locating():
+                places_m = measured_at.places_m(self.building, height_m)
+                mean_dbm = scanner.networks.mean_rss_dbm(places_m, measured_at.floor)
+            scanned = [
+                scan_walk(scanner, self.scenario.walking, *each)
+                for each in zip(batch, np.split(mean_dbm, np.cumsum(counts)[:-1]), strict=True)
+            ]
+            rss_dbm, age_s, device = zip(*scanned, strict=True)
+            room = self.building.room_at(spots.label_xy_m, spots.floor)
+            floor = spots.floor + self.first_floor
+            yield replace(
+                self._labels(spots, room, scanner, np.repeat(device, counts)),
+                rss=np.vstack(rss_dbm),
+                ap_names=self.ap_names,
+                mean_rss=self.mean_rss(spots.xy_m, floor, phase=phase) if noise_free else None,
+                walk=np.array([walk.name for walk in batch], dtype=object).repeat(counts),
+                time_s=np.concatenate([walk.time_s for walk in batch]),
+                odometry_m=np.vstack([walk.odometry_m for walk in batch]),
+                age_s=np.vstack(age_s),
+            )
+
+    def _labels(
+        self, spots: ScanPoints, room: NDArray[np.object_], scanner: ReceiverModel, device: Ints
+    ) -> Scans:
+        """A row for each spot, with no readings yet."""
+        names = [d.name or f"{scanner.phase} phone {n}" for n, d in enumerate(scanner.devices, 1)]
+        positions_m = spots.places_m(self.building, self.scenario.receiver.height_m)
+        positions_m[:, :2] = spots.label_xy_m
+        return Scans(
+            rss=np.empty((len(spots), 0)),
+            positions=positions_m[:, : 3 if len(self.building.floors) > 1 else 2],
+            ap_names=(),
+            floor=spots.floor + self.first_floor,
+            room=room,
+            device=np.array(names, dtype=object)[device],
+        )
 
 
 def _check_names(networks: Networks) -> None:

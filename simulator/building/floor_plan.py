@@ -58,6 +58,8 @@ class FloorPlan:
     doors: tuple[Wall, ...]
     walls: tuple[Wall, ...]
     """What a signal meets: merged, with doors cut in and gaps left out."""
+    stairs: tuple[tuple[float, float], ...] = ()
+    """Where walkers can go up to the next floor."""
 
     @cached_property
     def wall_ends(self) -> Floats:
@@ -180,6 +182,7 @@ def build_floor_plan(floor: schema.Floor, materials: Materials, tolerance_m: flo
         tuple(drawn),
         tuple(doors),
         walls,
+        floor.stairs,
     )
 
 

@@ -1,6 +1,7 @@
 """Seeded floor plans. They come out as ordinary rooms, walls and doors, ready to edit."""
 
 import itertools
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -37,6 +38,7 @@ _STYLES = {
     "warehouse": _Style(60, 36, 8, 3.5, 5, 4, "Office", "metal", ("drywall",)),
     "mall": _Style(96, 44, 5, 10, 17, 9, "Shop", "concrete", ("drywall", "brick"), "open", 2.5),
 }
+_STAIRS_APART_M = 50.0
 _RACK_HEIGHT_M = 5.0
 _LONGEST_RACK_M = 14.0
 
@@ -50,6 +52,13 @@ class _FloorBuilder:
     rooms: list[dict[str, Any]] = field(default_factory=list)
     walls: list[dict[str, Any]] = field(default_factory=list)
     doors: list[dict[str, Any]] = field(default_factory=list)
+    stairs: list[Any] = field(default_factory=list)
+
+    def stairs_along(self, y_m: float) -> None:
+        """Stairs in a corridor along x. They draw nothing at random, so all floors agree."""
+        count = math.ceil(self.style.width_m / _STAIRS_APART_M)
+        xs_m = (np.arange(count) + 0.5) * self.style.width_m / count
+        self.stairs += [_centimetres(x_m, y_m) for x_m in xs_m]
 
     def room(self, name: str, *rect: float, material: str) -> None:
         self.rooms.append({"name": name, "rect": _centimetres(*rect), "material": material})
@@ -89,6 +98,7 @@ def generate_floors(wanted: Generate, draws: Draws) -> tuple[Floor, ...]:
             _draw_wings(builder, wanted.kind)
         outline = {"rect": _centimetres(0, 0, style.width_m, style.depth_m)}
         drawing = {"rooms": builder.rooms, "walls": builder.walls, "doors": builder.doors}
+        drawing["stairs"] = builder.stairs if len(floors) < wanted.floors - 1 else []
         floors.append(
             Floor.model_validate({"height_m": style.height_m, "outline": outline, **drawing})
         )
@@ -121,6 +131,7 @@ def _draw_wings(builder: _FloorBuilder, kind: str) -> None:
     numbers = itertools.count(1)
     for low_m, high_m in itertools.pairwise(np.linspace(0, style.depth_m, wings + 1)):
         middle_m, half_m = (low_m + high_m) / 2, style.corridor_m / 2
+        builder.stairs_along(middle_m)
         for back_m, front_m in ((low_m, middle_m - half_m), (high_m, middle_m + half_m)):
             for x0, x1 in builder.frontages(hall_m, style.width_m, style.room_width_m):
                 name = f"{style.room_name} {next(numbers)}"
@@ -158,6 +169,7 @@ def _draw_warehouse(builder: _FloorBuilder) -> None:
         builder.room(f"Office {number}", x0, 0, x1, style.room_depth_m, material="drywall")
         builder.door(x0, x1, style.room_depth_m)
     first_m, last_m = style.room_depth_m + style.corridor_m, style.depth_m
+    builder.stairs_along(first_m - style.corridor_m / 2)
     aisles = max(2, round(style.width_m / style.room_width_m))
     for low_m, high_m in builder.frontages(first_m, last_m, _LONGEST_RACK_M):
         for x_m in np.linspace(0, style.width_m, aisles + 1)[1:-1]:

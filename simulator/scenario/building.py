@@ -143,6 +143,8 @@ class Floor(Section):
     """Walls, racks and screens that are not a room's outline."""
     doors: tuple[Door, ...] = ()
     """Doors, windows and gaps."""
+    stairs: tuple[Point, ...] = ()
+    """Each x, y at which walkers can go between this floor and the one above."""
 
     @property
     def wall_count(self) -> int:

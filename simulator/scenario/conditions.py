@@ -36,6 +36,11 @@ FIELD: dict[str, float] = {
     "receiver.repeat_share": 0.3,
     "changes.ageing": 0.12,
     "changes.device.offset_sd_db": 4.7,
+    "walking.delay_s": 1.1,
+    "walking.stale_share": 0.08,
+    "walking.cache_s": 30.0,
+    "walking.step_sd": 0.16,
+    "walking.heading_sd_deg": 13.0,
 }
 """Measured by benchmarks/field.py, never tuned on a ranking. See docs/conditions.md."""
 

@@ -1,4 +1,4 @@
-"""Schema of `receiver`, `survey` and `test`: what measures, and where."""
+"""Schema of `receiver`, `survey`, `test` and `walking`: what measures, and where."""
 
 from typing import Annotated, Literal
 
@@ -113,6 +113,55 @@ class Mislabelled(Section):
     """How far off the label is, in a random direction."""
 
 
+class Route(Section):
+    """A walk of your own."""
+
+    waypoints: Annotated[tuple[Spot, ...], Field(min_length=1)]
+    """[x, y] or [x, y, floor], in order. The walker finds the way from each to the next."""
+
+
+def _not_empty(walks: int | tuple[Route, ...]) -> int | tuple[Route, ...]:
+    if not walks:
+        raise ValueError("the list is empty; give a number, or at least one {waypoints: [...]}")
+    return walks
+
+
+WalkCount = Annotated[int, Field(ge=1, le=100_000), UNGROUPED]
+Walks = Annotated[OneOrList[WalkCount, Route], AfterValidator(_not_empty)]
+Seconds = Annotated[float, Field(ge=0, le=3600)]
+
+
+class Walking(Section):
+    """How people walk, and what their phones record, on the walks of the survey and the test."""
+
+    duration_s: Annotated[float, Field(gt=0, le=86_400)] = 60.0
+    """Of a random walk. A listed one lasts until its last waypoint."""
+    only: Literal["corridors", "rooms"] | None = None
+    """Random walks start, and have their destinations, only in this part of each floor."""
+    stairs_share: Share = 0.1
+    """Chance that the next destination is on the floor above or below, if stairs are near."""
+    speed_m_s: Annotated[float, Field(ge=0.05, le=10)] = 1.2
+    """Of the median walker."""
+    speed_spread: Share = 0.2
+    """Walkers differ: each one's speed is times exp(this x a normal variate)."""
+    pause_s: Seconds = 2.0
+    """Mean of the exponentially distributed pause at each destination or waypoint."""
+    scan_period_s: Annotated[float, Field(ge=0.01, le=3600)] = 2.0
+    """Time from one scan to the next."""
+    delay_s: Seconds = 0.0
+    """Age of a fresh reading when its scan is reported."""
+    stale_share: Share = 0.0
+    """Chance that a scan does not measure an AP again, on top of the receiver's misses."""
+    cache_s: Seconds = 0.0
+    """The phone lists a missed AP with its last reading, until that is this old."""
+    max_age_s: Seconds = 5.0
+    """Stale readings that are older are dropped, as they are when real walks are read."""
+    step_sd: Share = 0.0
+    """Each counted step's length is times exp(this x a normal variate)."""
+    heading_sd_deg: Annotated[float, Field(ge=0, le=180)] = 0.0
+    """Standard deviation of the error in each counted step's direction."""
+
+
 class Survey(Section):
     """The reference points that methods learn from."""
 
@@ -126,6 +175,8 @@ class Survey(Section):
     """Keep a random share of the points."""
     points: tuple[Spot, ...] | None = None
     """In place of the grid: a list of [x, y] or [x, y, floor]."""
+    walks: Walks | None = None
+    """In place of points: how many random walks, or a list of routes."""
     mislabelled: Mislabelled = Field(default_factory=Mislabelled)
     """Errors in the survey's positions."""
     unlabelled: Annotated[int, Field(ge=0, le=100_000), UNGROUPED] = 1000
@@ -139,3 +190,5 @@ class Test(Section):
     """How many, uniformly at random; or a list of [x, y] or [x, y, floor]."""
     scans: ScanCount = 1
     """At each point; each scan is one fix."""
+    walks: Walks | None = None
+    """In place of points: how many random walks, or a list of routes."""

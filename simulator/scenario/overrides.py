@@ -16,7 +16,13 @@ from simulator.scenario.radio import Radio
 from simulator.scenario.yaml_reading import MAX_DEPTH, read_yaml
 
 # Mutually exclusive keys: setting one of a pair drops the other.
-_PAIRS = (("material", "loss_db"), ("rect", "polygon"), ("band", "frequency_ghz"), ("by_m", "to"))
+_PAIRS = (
+    ("material", "loss_db"),
+    ("rect", "polygon"),
+    ("band", "frequency_ghz"),
+    ("by_m", "to"),
+    ("points", "walks"),
+)
 _EXCLUDES = {**dict(_PAIRS), **{second: first for first, second in _PAIRS}}
 _ONE_OR_LIST = {"device", "move_aps", "repower_aps", "outline"}
 """Keys whose lone item, and list of that item, take the same overrides."""

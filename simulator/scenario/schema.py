@@ -19,7 +19,7 @@ from simulator.scenario.conditions import (
     written_defaults,
 )
 from simulator.scenario.fields import MAX_APS, KeyedError, KeyPath, Name, OneOrList, Section, Seed
-from simulator.scenario.measurement import Receiver, Survey, Test
+from simulator.scenario.measurement import Receiver, Survey, Test, Walking
 from simulator.scenario.messages import explain_mistakes
 from simulator.scenario.overrides import apply_overrides
 from simulator.scenario.radio import AccessPoint, Layout, Neighbours, Propagation
@@ -57,6 +57,8 @@ class Scenario(Section):
     """Where fingerprints are collected."""
     test: Test = Field(default_factory=Test)
     """Where methods are scored."""
+    walking: Walking = Field(default_factory=Walking)
+    """Speeds, pauses, scans and steps, where the survey or the test has `walks`."""
     changes: Changes = Field(default_factory=Changes)
     """What differs on the day of the test."""
     methods: OneOrList[Method, Method] = ()

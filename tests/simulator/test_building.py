@@ -8,8 +8,7 @@ from scipy.spatial.distance import pdist
 
 import wallwave as ww
 from simulator.cautions import model_cautions, plan_cautions
-from tests.support import bundled, simulation, wall
-from wallwave.files.scenarios import bundled_names
+from tests.support import RELEASED, bundled, simulation, wall
 
 KINDS = ["office", "school", "apartment", "warehouse", "mall"]
 
@@ -29,7 +28,7 @@ def test_without_an_outline_the_area_is_rooms_and_corridors_or_the_hull():
     assert area_m2(walls=[wall(0, 0, 10, 0), wall(0, 0, 0, 6)]) == pytest.approx(30)
 
 
-@pytest.mark.parametrize("name", bundled_names())
+@pytest.mark.parametrize("name", sorted(path.stem for path in RELEASED.iterdir()))
 def test_points_lie_inside_and_off_the_walls(name):
     sim = bundled(name, {"survey.scans": 1})
     for scans in (sim.survey(), sim.test()):

@@ -23,7 +23,8 @@ def hall(more="", **overrides):
 
 def scans(scenario):
     sim = ww.Simulation(scenario)
-    return np.vstack([sim.survey().rss, sim.test().rss])
+    walk = sim.variant(scenario.with_overrides({"test.walks": 2})).test()
+    return np.r_[sim.survey().rss.flat, sim.test().rss.flat, walk.rss.flat, walk.odometry_m.flat]
 
 
 def test_field_is_the_default_and_format_1_is_ideal():

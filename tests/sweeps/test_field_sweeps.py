@@ -23,8 +23,9 @@ def error_m(scenario):
 @pytest.mark.parametrize("key", FIELD)
 def test_each_effect_is_swept_alone_and_gives_what_separate_runs_give(key):
     levels = [OFF.get(key, 0), FIELD[key]]
-    result = ww.sweep(ROOMS, {key: levels}, "wknn", **QUICK)
-    expected_m = [error_m(ROOMS.with_overrides({key: level})) for level in levels]
+    rooms = ROOMS.with_overrides({"test.walks": 2} if key.startswith("walking.") else {})
+    result = ww.sweep(rooms, {key: levels}, "wknn", **QUICK)
+    expected_m = [error_m(rooms.with_overrides({key: level})) for level in levels]
     assert result.summary["mean_m"].tolist() == pytest.approx(expected_m)
 
 

@@ -43,6 +43,8 @@ def told_remarks(told: Iterable[str]) -> list[str]:
 
 def find_optimum(sim: Simulation, test: Scans, cell_m: float | None = None) -> Optimum:
     """The optimum's fixes for `sim.test()`. The posterior is summed over cells of `cell_m`."""
+    if sim.scenario.test.walks:
+        return Optimum(None, "it locates single scans at random points, so it bounds no walk")
     if not isinstance(sim.scenario.test.points, int):
         return Optimum(None, "the test points are listed, not drawn at random")
     hints = _hints(sim, test)
@@ -97,7 +99,7 @@ def _has_even_multipath(networks: Networks) -> bool:
 
 def _surveyed_share(sim: Simulation) -> float:
     floors = sim.building.floors
-    points = sim.scan_count("survey") / sim.scenario.survey.scans
+    points = sum(len(sim.survey_points(floor)) for floor in range(len(floors)))
     return points * math.pi * LOCAL_DECORRELATION_M**2 / sum(plan.area.area for plan in floors)
 
 

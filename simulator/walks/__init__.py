@@ -1,0 +1,1 @@
+"""People who walk: their routes, their steps, and the scans that their phones report."""
