@@ -10,6 +10,8 @@ from ._simulator import Scans as Scans
 from ._simulator import Simulation as Simulation
 from .calibration.calibrate import calibrate as calibrate
 from .claims.rerun import claims as claims
+from .corpus.corpus import simulate_corpus as simulate_corpus
+from .corpus.interpolated_map import interpolated_map as interpolated_map
 from .placement.place import place as place
 from .plans.import_plan import import_plan as import_plan
 from .realism.describe import describe as describe

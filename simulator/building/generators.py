@@ -29,14 +29,18 @@ class _Style:
     """Each room's material is drawn from these."""
     door: str = "wood"
     door_m: float = 0.9
+    least_scale: float = 0.55
+    """How far its corridors and rooms may shrink and still be walked through."""
 
 
 _STYLES = {
     "office": _Style(40, 20, 3, 5, 8, 2.4, "Office", "brick", (*["drywall"] * 4, "glass", "brick")),
     "school": _Style(64, 20, 3.5, 9, 8, 3, "Classroom", "brick", ("brick",), door_m=1),
-    "apartment": _Style(36, 18, 2.8, 9, 8, 1.8, "Flat", "concrete", ("brick",)),
-    "warehouse": _Style(60, 36, 8, 3.5, 5, 4, "Office", "metal", ("drywall",)),
-    "mall": _Style(96, 44, 5, 10, 17, 9, "Shop", "concrete", ("drywall", "brick"), "open", 2.5),
+    "apartment": _Style(36, 18, 2.8, 9, 8, 1.8, "Flat", "concrete", ("brick",), least_scale=0.7),
+    "warehouse": _Style(60, 36, 8, 3.5, 5, 4, "Office", "metal", ("drywall",), least_scale=0.45),
+    "mall": _Style(
+        96, 44, 5, 10, 17, 9, "Shop", "concrete", ("drywall", "brick"), "open", 2.5, 0.3
+    ),
 }
 _STAIRS_APART_M = 50.0
 _RACK_HEIGHT_M = 5.0
@@ -82,9 +86,8 @@ class _FloorBuilder:
 
 def generate_floors(wanted: Generate, draws: Draws) -> tuple[Floor, ...]:
     """The floors of a building of the wanted kind, in which every room can be walked to."""
-    sizes = wanted.model_dump(include={"width_m", "depth_m", "room_width_m"}, exclude_none=True)
-    style = replace(_STYLES[wanted.kind], **sizes)
-    _check_fit(wanted, style)
+    style = _fitted(wanted)
+    _check_wall_count(wanted, style)
     draws = draws if wanted.seed is None else Draws(wanted.seed)
     floors = []
     for key in draws.keys("building", np.arange(wanted.floors)):
@@ -105,16 +108,30 @@ def generate_floors(wanted: Generate, draws: Draws) -> tuple[Floor, ...]:
     return tuple(floors)
 
 
-def _check_fit(wanted: Generate, style: _Style) -> None:
-    least_m = {
-        "width_m": style.room_width_m + (3 if wanted.kind == "warehouse" else 1) * style.corridor_m,
-        "depth_m": style.room_depth_m + style.corridor_m * (3 if wanted.kind == "warehouse" else 1),
+def _fitted(wanted: Generate) -> _Style:
+    """The kind's style at the wanted size. A small building has narrower corridors and rooms."""
+    usual = _STYLES[wanted.kind]
+    sizes = wanted.model_dump(include={"width_m", "depth_m", "room_width_m"}, exclude_none=True)
+    style = replace(usual, **sizes)
+    corridors_m = (3 if wanted.kind == "warehouse" else 1) * style.corridor_m
+    full_size_m = {
+        "width_m": min(style.room_width_m, usual.room_width_m) + corridors_m,
+        "depth_m": style.room_depth_m + corridors_m,
     }
-    for key, needed_m in least_m.items():
-        if getattr(style, key) < needed_m:
+    scales = {key: min(1.0, getattr(style, key) / full_m) for key, full_m in full_size_m.items()}
+    for key, full_m in full_size_m.items():
+        if getattr(style, key) < (least_m := round(style.least_scale * full_m, 1)):
             problem = f"the rooms and corridor of this {wanted.kind} do not fit in"
-            cure = f"make {key} at least {needed_m:g}"
+            cure = f"make {key} at least {least_m:g}"
             raise KeyedError((*_KEY, key), f"{problem} {getattr(style, key):g} m; {cure}")
+    return replace(
+        style,
+        corridor_m=style.corridor_m * min(scales.values()),
+        room_depth_m=style.room_depth_m * scales["depth_m"],
+    )
+
+
+def _check_wall_count(wanted: Generate, style: _Style) -> None:
     rooms = style.width_m * style.depth_m / (style.room_width_m * style.room_depth_m)
     # Roughly how many walls and doors are drawn for each room's worth of area.
     walls = wanted.floors * rooms * {"apartment": 20, "warehouse": 0.4}.get(wanted.kind, 5)

@@ -78,7 +78,9 @@ def test_survey_faults():
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize(
-    "sizes", [{}, {"width_m": 33, "depth_m": 71}, {"width_m": 20, "depth_m": 26}]
+    "sizes",
+    [{}]
+    + [{"width_m": w, "depth_m": d} for w, d in ((33, 71), (20, 26), (30, 8), (8, 30), (8, 8))],
 )
 def test_every_generated_room_can_be_walked_to(kind, sizes):
     for trial in range(2):

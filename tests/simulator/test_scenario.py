@@ -104,7 +104,7 @@ def test_a_mistake_gets_its_file_line_key_and_cure(old, new, line, words):
         ("{floors: [{outline: {rect: [0, 0, 40000, 20000]}}]}", "in metres?"),
         ("{floors: [{repeat: 150}, {repeat: 150}]}", "300 floors are over the limit"),
         ("{floors: [{outline: {rect: [0, 0, 9000, 9000]}}]}", "over the limit of 10,000,000"),
-        ("{generate: {kind: school, depth_m: 5}}", "make depth_m at least 11"),
+        ("{generate: {kind: school, depth_m: 5}}", "make depth_m at least 6.1"),
         ("{generate: {kind: office, width_m: 2000, depth_m: 2000, floors: 200}}", "over the limit"),
     ],
 )

@@ -56,6 +56,16 @@ class NamedScenario(Overrides):
         return load_scenario(self.name, self.by_key())
 
 
+def by_key(assignments: list[str] | None, option: str, example: str) -> dict[str, str]:
+    """The texts of a repeatable option of the form KEY=TEXT."""
+    texts: dict[str, str] = {}
+    for key, equals, text in (assignment.partition("=") for assignment in assignments or ()):
+        if not equals or key.strip() in texts:
+            raise InputError(f"{option} takes each key once with its values, as in {key}={example}")
+        texts[key.strip()] = text
+    return texts
+
+
 def metres(text: str, option: str, *forms: str) -> list[float]:
     """The numbers of an option that has one of the `forms`, such as X,Y."""
     try:

@@ -2,11 +2,12 @@
 
 from dataclasses import asdict
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import wallwave as ww
+from simulator.errors import InputError
 from wallwave.cli import console, options, outputs
 
 
@@ -47,14 +48,35 @@ def simulate(
     scenario: options.NamedScenario,
     output: outputs.Output,
     file_format: Annotated[
-        str,
+        str | None,
         typer.Option(
-            "--format", metavar="csv|csv.gz|parquet|uji", help="uji is UJIIndoorLoc's CSV."
+            "--format",
+            metavar="csv|csv.gz|parquet|uji",
+            help="By default csv; uji is UJIIndoorLoc's CSV. A corpus is always parquet.",
         ),
-    ] = "csv",
+    ] = None,
     noise_free: Annotated[bool, typer.Option("--noise-free", help="Add each mean RSS.")] = False,
+    sites: Annotated[
+        int | None, typer.Option(metavar="N", help="Write a corpus of N random sites.")
+    ] = None,
+    draw: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="KEY=LOW..HIGH",
+            help="A key that differs between sites, in a range or among choices A,B. Repeatable.",
+        ),
+    ] = None,
+    workers: options.Workers = None,
 ) -> None:
-    """Write a scenario's survey and test as a labelled data set."""
+    """Write a scenario's survey and test as a labelled data set, or a corpus of many sites."""
+    if sites is not None:
+        if file_format not in (None, "parquet"):
+            raise InputError("a corpus is written as Parquet; leave out --format")
+        drawn = options.by_key(draw, "--draw", "20..60")
+        _corpus(scenario, output, sites=sites, draw=drawn, noise_free=noise_free, workers=workers)
+        return
+    if draw:
+        raise InputError("--draw is for a corpus; add --sites N, or change one site with --set")
     output.check()
     opened = scenario.open()
 
@@ -62,9 +84,25 @@ def simulate(
         files = ww.simulate(
             opened,
             output.out,
-            format=file_format,
+            format=file_format or "csv",
             noise_free=noise_free,
             force=output.force,
             progress=advance,
         )
     output.finish({}, **files._asdict())
+
+
+def _corpus(scenario: options.NamedScenario, output: outputs.Output, **settings: Any) -> None:
+    opened = scenario.open()
+    try:
+        with console.progress("Sites") as advance:
+            corpus = ww.simulate_corpus(
+                opened, output.out, force=output.force, progress=advance, **settings
+            )
+    except KeyboardInterrupt:
+        again = "the same command without --force" if output.force else "the same command"
+        console.say(f"Stopped. Finished sites are kept; {again} goes on from them.")
+        raise typer.Exit(130) from None
+    output.show(notes=corpus.notes)
+    document = {"site_count": len(corpus.sites), "notes": corpus.notes}
+    output.finish(document, scans=corpus.scans, sites=corpus.folder / "sites.csv")

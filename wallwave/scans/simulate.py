@@ -16,7 +16,7 @@ from wallwave.scans.writer import write_scans
 from wallwave.simulation.scenario import as_simulation
 
 _FORMATS = ("csv", "csv.gz", "parquet", "uji")
-_PHASES: tuple[Phase, ...] = ("survey", "test")
+PHASES: tuple[Phase, ...] = ("survey", "test")
 
 
 class DataSet(NamedTuple):
@@ -37,13 +37,31 @@ def simulate(
 ) -> DataSet:
     """Stream the survey and the test to files in a new folder, in memory that does not grow.
 
-    `format` is "csv", "csv.gz", "parquet" or "uji". `noise_free` adds each reading's mean.
+    `simulate_corpus` writes many random sites in place of one.
+
+    Args:
+        scenario: A scenario, a simulation, a path or a bundled name.
+        folder: By default a new one in `results/`.
+        format: "csv", "csv.gz", "parquet", or "uji" for the CSV layout of UJIIndoorLoc.
+        noise_free: Add the mean of each reading, in dBm.
+        force: Replace what an earlier run wrote to the folder.
+        progress: Is called with the number of scans written and the number in all.
+
+    Returns:
+        The paths of the survey and of the test.
+
+    Example:
+        >>> import tempfile
+        >>> import wallwave as ww
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     [path.name for path in ww.simulate("two-rooms", folder)]
+        ['survey.csv', 'test.csv']
     """
     if format not in _FORMATS:
         raise InputError(f"unknown format '{format}'; {suggest(format, _FORMATS)}")
     sim = as_simulation(scenario)
-    streams = {phase: sim.stream(phase, noise_free=noise_free) for phase in _PHASES}
-    counts = {phase: sim.scan_count(phase) for phase in _PHASES}
+    streams = {phase: sim.stream(phase, noise_free=noise_free) for phase in PHASES}
+    counts = {phase: sim.scan_count(phase) for phase in PHASES}
     done = 0
 
     def counted(chunks: Iterator[Scans]) -> Iterator[Scans]:
@@ -65,4 +83,4 @@ def simulate(
         (draft / "scenario.yaml").write_text(sim.scenario.to_yaml(), encoding="utf-8")
         for phase, chunks in streams.items():
             write_scans(counted(chunks), draft / f"{phase}.{suffix}", layout=layout)
-    return DataSet(*(final / f"{phase}.{suffix}" for phase in _PHASES))
+    return DataSet(*(final / f"{phase}.{suffix}" for phase in PHASES))
