@@ -28,7 +28,10 @@ def run(
 
 def evaluate(
     train: Annotated[
-        Path, typer.Argument(metavar="TRAIN", help="The survey: CSV, Parquet, xlsx or .mat.")
+        Path,
+        typer.Argument(
+            metavar="TRAIN", help="The survey: CSV, Parquet, xlsx, .mat or a folder of walks."
+        ),
     ],
     reading: ScanOptions,
     output: outputs.Report,
@@ -40,6 +43,12 @@ def evaluate(
         str | None,
         typer.Option(metavar="SCENARIO", help="Says where the APs are, for methods that range."),
     ] = None,
+    plan: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SCENARIO|MAP|none", help="For trackers; by default, a map beside the walks."
+        ),
+    ] = None,
     folds: Annotated[int, typer.Option(metavar="N", min=2, help="For cross-validation.")] = 5,
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="Of the folds.")] = 0,
 ) -> None:
@@ -50,6 +59,7 @@ def evaluate(
         "folds": folds,
         "seed": seed,
         "ap_positions": ap_positions,
+        "plan": plan,
     }
     with console.chatter_to_stderr(), console.progress("Methods") as advance:
         result = ww.evaluate(train, test, method, progress=advance, **settings)

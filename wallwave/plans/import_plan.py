@@ -23,6 +23,7 @@ from wallwave.plans.floors import FloorMaker, TracedFloor
 from wallwave.plans.geojson import read_geojson
 from wallwave.plans.imported_plan import ImportedPlan
 from wallwave.plans.layers import read_layers
+from wallwave.plans.mall_map import mall_map_in, read_mall_map
 from wallwave.plans.picture_files import PICTURE_SUFFIXES
 from wallwave.plans.pictures import read_picture, read_robot_map
 from wallwave.plans.shapes import Drawing, polygons_of
@@ -61,7 +62,8 @@ def import_plan(
 
     Args:
         plan: A DXF drawing, a GeoJSON map, an IMDF folder or zip, a table of segments or corners,
-            a picture, or a robot's `map.yaml`; or one file a floor, from the ground up.
+            a picture, a robot's `map.yaml`, or a floor's folder of the Indoor Location Competition;
+            or one file a floor, from the ground up.
         aps: A table of access points, in the scenario's frame. Without it, they stand on a grid.
         layers: Maps names or patterns to a material, a loss in dB, "wall", "door", "window",
             "outline", "void" or "skip". Other layers go by their names.
@@ -80,7 +82,7 @@ def import_plan(
     paths = [Path(path) for path in ([plan] if isinstance(plan, str | os.PathLike) else plan)]
     if not paths or not 0 <= thickest_m <= 3:
         raise InputError("give at least one plan, and `thickest_m=` between 0 and 3 metres")
-    paths = list(map(imdf.whole_archive, paths))
+    paths = [mall_map_in(path) or imdf.whole_archive(path) for path in paths]
     paths = paths[:1] if len(set(paths)) == 1 and paths[0].is_dir() else paths
     window = None if crop is None else shapely.box(*_numbers(crop, "`crop=`", "X0,Y0,X1,Y1"))
     tables = TableReader(columns or {}, None if units is None else frames.unit_length_m(units))
@@ -99,7 +101,8 @@ def import_plan(
     elif math.floor(numbers[0]):
         building["first_floor"] = math.floor(numbers[0])
     notes = [note for drawing in drawings for note in drawing.notes]
-    notes += _about_floors(floors, numbers, building.get("first_floor", 0))
+    if not mall_map_in(paths[0]):  # Its walls go round shops, far from where people can be.
+        notes += _about_floors(floors, numbers, building.get("first_floor", 0))
     areas = shapely.get_parts([floor.area for floor in floors])
     if aps is not None:
         area = shapely.multipolygons(areas)
@@ -155,6 +158,7 @@ def _about_floors(floors: list[TracedFloor], numbers: list[float], first: int) -
 
 def _name(paths: list[Path]) -> str:
     """The words that the files' names share: "east-wing" of "east-wing-0" and "east-wing-1"."""
+    paths = [path.absolute().parent if mall_map_in(path) else path for path in paths]
     words = zip(*(re.split(r"[-_ ]", path.name.partition(".")[0]) for path in paths), strict=False)
     shared = "-".join(same[0] for same in words if len(set(same)) == 1)
     return "".join(filter(str.isprintable, shared))[:200] or "plan"
@@ -174,6 +178,8 @@ def _read(path: Path, tables: TableReader, image_width_m: float | None) -> Drawi
             raise InputError(f"{path}: {suffix[1:].upper()} files are not read; {cure}")
     if suffix in PICTURE_SUFFIXES:
         return read_picture(path, image_width_m)
+    if mall_map_in(path):
+        return read_mall_map(path)
     read = imdf.read_imdf if path.is_dir() else _READERS.get(suffix, partial(read_segments, tables))
     drawing = read(path)
     if not drawing.shapes:

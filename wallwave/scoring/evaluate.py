@@ -10,18 +10,17 @@ from simulator.arrays import Floats
 from simulator.errors import InputError
 from simulator.scans import Scans
 from simulator.scenario.schema import Scenario
-from simulator.simulation import Simulation
 from wallwave.display.progress import Progress, no_progress
 from wallwave.files.paths import FilePath, is_path
 from wallwave.scans.alignment import align, match_aps
-from wallwave.scans.measured import MeasuredScans
 from wallwave.scans.reader import read_scans, read_split
-from wallwave.scoring.folds import folds_by_place
+from wallwave.scoring.folds import folds_by_place, has_several_walks
 from wallwave.scoring.methods import resolve_methods
 from wallwave.scoring.plausibility import doubts
 from wallwave.scoring.result import Result
 from wallwave.scoring.score import score
 from wallwave.scoring.sites import Site
+from wallwave.scoring.survey_plan import PlanSource, find_plan, ground_z_m
 from wallwave.simulation.scenario import as_simulation
 
 
@@ -33,21 +32,42 @@ def evaluate(
     folds: int = 5,
     seed: int = 0,
     ap_positions: Mapping[str, Any] | Scenario | FilePath | None = None,
+    plan: PlanSource | None = None,
     progress: Progress = no_progress,
     **read_options: Any,
 ) -> Result:
-    """Score methods on measured scans, given as `Scans`, or as what `read_scans` takes.
+    """Score methods on measured scans.
 
-    Without test scans it cross-validates in `folds`, keeping the scans of a position together.
-    `ap_positions`, for the methods that range to known APs, is a scenario that has them, or maps
-    their names to (x, y) or (x, y, z).
+    Args:
+        train: The survey, as `Scans` or as what `read_scans` takes, such as a folder of walks.
+        test: The scans to score on. Without them the survey is cross-validated, and the scans of
+            one walk, or else of one position, are held out together.
+        methods: Names or estimators, as `run` takes them.
+        folds: How many parts the survey is cut into, if it is cross-validated.
+        seed: Decides which scans fall in which part.
+        ap_positions: For the methods that range to known APs: a scenario that has the APs, or a
+            mapping from their names to (x, y) or (x, y, z) in metres.
+        plan: For the trackers: a scenario, or a map that `import_plan` reads, in the scans' frame.
+            By default, the map or scenario that lies beside the walks; "none" for no plan.
+        progress: Is called with the number of methods that are done, and of all.
+        read_options: Those of `read_scans`.
+
+    Returns:
+        A result with `summary`, `fixes` and `save`, as from `run`.
+
+    Example:
+        >>> import wallwave as ww
+        >>> rss = [[-40, -80], [-50, -70], [-60, -60], [-70, -50], [-80, -40]]
+        >>> survey = ww.Scans(rss, [[x, 0] for x in range(5)], ["a", "b"])
+        >>> len(ww.evaluate(survey, methods="wknn").fixes)
+        5
     """
     named = resolve_methods(methods)
     progress(0, len(named))
     site = measured_site(
-        train, test, folds=folds, seed=seed, ap_positions=ap_positions, **read_options
+        train, test, folds=folds, seed=seed, ap_positions=ap_positions, plan=plan, **read_options
     )
-    files = tuple(Path(given) for given in (train, test) if is_path(given))
+    files = tuple(Path(given) for given in (train, test, plan) if is_path(given))
     return Result(site, score(site, named, progress=progress).runs, inputs=files)
 
 
@@ -58,6 +78,7 @@ def measured_site(
     folds: int = 5,
     seed: int = 0,
     ap_positions: Mapping[str, Any] | Scenario | FilePath | None = None,
+    plan: PlanSource | None = None,
     **read_options: Any,
 ) -> Site:
     """The site of measured scans. The arguments are those of `evaluate`."""
@@ -68,12 +89,15 @@ def measured_site(
     notes = [*survey.notes, *(held_out.notes if held_out else ()), *doubts(survey, held_out)]
     fold = folds_by_place(survey, folds, seed) if held_out is None else None
     if fold is not None:
+        group = "walk" if has_several_walks(survey) else "position"
         notes.append(
-            f"Cross-validated in {fold.max() + 1} folds, each position's scans kept together. "
+            f"Cross-validated in {fold.max() + 1} folds, each {group}'s scans kept together. "
             "Times are totals; fitted stages are the first fold's."
         )
-    name = Path(train).name.partition(".")[0] if is_path(train) else "scans"
-    return Site(name, survey, held_out or survey, known_m, fold, notes=tuple(dict.fromkeys(notes)))
+    name = Path(train).absolute().name.partition(".")[0] if is_path(train) else "scans"
+    found, about_plan = find_plan(plan, train, survey)
+    remarks = tuple(dict.fromkeys([*notes, *about_plan]))
+    return Site(name, survey, held_out or survey, known_m, fold, notes=remarks, plan=found)
 
 
 def _aligned(
@@ -87,22 +111,11 @@ def _aligned(
     return (read(train), None) if test is None else align(read(train), read(test))
 
 
-def _ground_z_m(sim: Simulation, survey: Scans) -> float:
-    """The survey's z for the scenario's z = 0, where the reader made its z of floor numbers."""
-    z_is_stated = not isinstance(survey, MeasuredScans) or survey.stated_z_m is not None
-    if z_is_stated or survey.floor is None or survey.positions.shape[1] == 2:
-        return 0.0
-    index = survey.floor - sim.first_floor
-    drawn = (index >= 0) & (index < len(sim.building.floors))
-    scenario_z_m = sim.building.elevations_m[index[drawn]] + sim.scenario.receiver.height_m
-    return float(np.median(survey.positions[drawn, 2] - scenario_z_m)) if drawn.any() else 0.0
-
-
 def _ap_positions_m(known: Mapping[str, Any] | Scenario | FilePath, survey: Scans) -> Floats:
     """(APs, 3) in the survey's order: NaN for an AP that is not listed."""
     if not isinstance(known, Mapping):
         sim = as_simulation(known)
-        aps_m = sim.ap_positions + np.array([0, 0, _ground_z_m(sim, survey)])
+        aps_m = sim.ap_positions + np.array([0, 0, ground_z_m(sim, survey)])
         known = dict(zip(sim.ap_names, aps_m, strict=True))
     height_m = np.median(survey.positions[:, 2]) if survey.positions.shape[1] == 3 else 0.0
     listed_m = [(*place, height_m)[:3] for place in known.values()]

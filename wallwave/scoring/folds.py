@@ -14,15 +14,19 @@ from simulator.scans import Scans
 _BUFFER_M, _COPIES_WITHIN_M = 0.25, 3.0
 
 
+def has_several_walks(scans: Scans) -> bool:
+    return scans.walk is not None and len(set(scans.walk)) > 1
+
+
 def fold_groups(scans: Scans) -> Ints:
     """The group that each scan is held out with: its walk, or else its place."""
-    if scans.walk is not None and len(set(scans.walk)) > 1:
+    if scans.walk is not None and has_several_walks(scans):
         return np.unique(scans.walk.astype(str), return_inverse=True)[1]
     return held_out_groups(scans.positions)
 
 
 def folds_by_place(scans: Scans, count: int, seed: int) -> Ints:
-    """Each scan's fold. A place is held out whole, and so is a stretch of a slow walk."""
+    """Each scan's fold. A walk is held out whole; without walks, a place or a stretch of a path."""
     group = fold_groups(scans)
     if min(count, group.max() + 1) < 2:
         raise InputError(
@@ -38,6 +42,9 @@ def training_rows(scans: Scans, fold: Ints) -> Iterator[Mask]:
     That is the scans next to a held-out stretch, and copies of its scans: a device that logs
     faster than it scans repeats its last readings as it moves on.
     """
+    if has_several_walks(scans):  # Another walk along the same path is no leak.
+        yield from (fold != number for number in range(fold.max() + 1))
+        return
     walk = np.flatnonzero(on_a_walk(scans.positions))
     walk_m = scans.positions[walk]
     readings = np.array([hash(row.tobytes()) for row in scans.rss[walk]])
