@@ -9,7 +9,10 @@ from localization.tracking.base import walk_rows
 from wallwave.scoring.sites import plan_of
 
 PARTICLES, FIX_SD_M = 5000, 3.0
-SITES = {"office": {"survey.scans": 3}, "school": {"survey.scans": 3, "building.generate.floors": 1}}
+SITES = {
+    "office": {"survey.scans": 3},
+    "school": {"survey.scans": 3, "building.generate.floors": 1},
+}
 
 
 def numpy_filter(localizer, steps, walls, walk):

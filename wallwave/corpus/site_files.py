@@ -16,13 +16,12 @@ from wallwave.files.output import new_file
 from wallwave.scans.simulate import PHASES
 from wallwave.scans.writer import write_scans
 from wallwave.sweeps.levels import show_level
+from wallwave.tables.formats import CORPUS_SITE
 
 Row = dict[str, Any]
 
 _ATTEMPTS_OF_SEEDS = 20
 """If only the seed is drawn, so many failures are the scenario's own fault."""
-_ROW = b"wallwave.site"
-"""The key in a Parquet file's metadata that holds its site's row of `sites.csv`, for resuming."""
 _BATCH_CELLS = 2_000_000
 
 
@@ -45,7 +44,7 @@ class SiteFiles:
         return all(path.is_file() for path in (self.scenario, *self.scans))
 
     def row(self) -> Row:
-        return dict(json.loads(pq.read_schema(self.scans[0]).metadata[_ROW]))
+        return dict(json.loads(pq.read_schema(self.scans[0]).metadata[CORPUS_SITE]))
 
 
 def draw_site(
@@ -77,7 +76,7 @@ def write_site(files: SiteFiles, noise_free: bool, sim: Simulation, row: Row) ->
         with new_file(path, force=True) as draft:
             write_scans(sim.stream(phase, noise_free=noise_free), plain := draft.with_stem("plain"))
             labels = [("site", pa.int64()), ("phase", pa.string())]
-            schema = pa.schema([*labels, *pq.read_schema(plain)], {_ROW: json.dumps(row)})
+            schema = pa.schema([*labels, *pq.read_schema(plain)], {CORPUS_SITE: json.dumps(row)})
             _copy(plain, draft, schema, site=files.site, phase=phase)
     with new_file(files.scenario, force=True) as draft:
         draft.write_text(sim.scenario.to_yaml(), encoding="utf-8")

@@ -13,13 +13,23 @@ from wallwave.tables.input_table import InputTable
 
 MAX_MATLAB_BYTES = 500_000_000
 DSI_FILES = {"train": "rm_rss.csv", "test": "tj_rss.csv"}
+SITE_FILES = {"train": "survey.parquet", "test": "test.parquet"}
+"""The halves of a site of a corpus."""
 _MATLAB_PREFIXES = {"train": "training", "test": "test"}
 
 
 def has_halves(source: object) -> bool:
-    """Whether `source` is a MATLAB file or a folder of DSI's pairs."""
+    """Whether `source` is a MATLAB file or a folder of DSI's pairs or of a corpus's site."""
     path = Path(source) if is_path(source) else None
-    return path is not None and (path.suffix.lower() == ".mat" or (path / "rm_rss.csv").is_file())
+    return path is not None and (path.suffix.lower() == ".mat" or bool(halves_in(path)))
+
+
+def halves_in(folder: Path) -> dict[str, Path]:
+    """The files "train" and "test" of such a folder; empty for any other path."""
+    for names in (DSI_FILES, SITE_FILES):
+        if (folder / names["train"]).is_file():
+            return {part: folder / name for part, name in names.items()}
+    return {}
 
 
 def numbered_aps(count: int) -> list[str]:

@@ -20,7 +20,13 @@ from wallwave.scans.file_layouts import (
     recognise,
 )
 from wallwave.scans.measured import ReadOptions
-from wallwave.scans.public_surveys import DSI_FILES, has_halves, numbered_aps, read_matlab
+from wallwave.scans.public_surveys import (
+    DSI_FILES,
+    halves_in,
+    has_halves,
+    numbered_aps,
+    read_matlab,
+)
 from wallwave.scans.scan_table import interpret
 from wallwave.scans.separate_positions import (
     twin,
@@ -140,7 +146,7 @@ def read_scans(
         return read_traces(Path(path), traces, options)
     part, halves = part or "train", path if is_path(path) and has_halves(path) else None
     if halves and Path(halves).is_dir():
-        path = Path(halves) / DSI_FILES[part]
+        path = halves_in(Path(halves))[part]
     if halves and path is halves:
         table, layout = read_matlab(Path(halves), part), COLLECTION
     else:

@@ -15,6 +15,8 @@ from wallwave.tables.input_table import InputTable, check_size
 from wallwave.tables.rows import Expected
 from wallwave.tables.workbooks import read_workbook
 
+CORPUS_SITE = b"wallwave.site"
+"""The key of Parquet metadata that marks a file of a corpus, and holds its row of `sites.csv`."""
 _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 _OTHER_FORMATS = {".numbers", ".zip", ".json", ".npz", ".yaml", ".yml"}
 
@@ -80,5 +82,7 @@ def _read_parquet(path: Path) -> InputTable:
     with pq.ParquetFile(path) as file:
         check_size(str(path), file.metadata.num_rows, file.metadata.num_columns)
         table = file.read()
+    if CORPUS_SITE in (table.schema.metadata or {}):  # Only other sites have its null columns.
+        table = table.select([n for n, c in enumerate(table.columns) if c.null_count < len(c)])
     names = tuple(name.strip() for name in table.column_names)
     return InputTable(str(path), names, table.columns, np.arange(len(table)) + 1)
