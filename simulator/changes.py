@@ -18,7 +18,7 @@ from simulator.scenario.changes import Changes, Move, OldWall, Pick
 from simulator.scenario.fields import KeyedError, KeyPath, as_tuple
 from simulator.scenario.radio import AccessPoint
 
-Change = TypeVar("Change")
+Change = TypeVar("Change", bound=Pick)
 
 _MOVED_BY_M = 5.0
 """The default of `move_aps.by_m`."""
@@ -33,25 +33,13 @@ def changed_world(
     old = [ap for ap in world.access_points if ap.name not in world.silent]
     added = world.access_points[len(old) :]
     names = [ap.name for ap in old]
-
-    def pick_aps(pick: Pick, path: KeyPath) -> list[int]:
-        # A lone item and the first of a list are the same change, so they share their draws.
-        effect = path[1:2] if path[-1] == 0 else path[1:]
-        keys = world.draws.keys(str(effect), world.ap_keys[: len(old)])
-        return _pick(pick, names, keys, "access point", path)
-
-    for move, path in _each(changes.move_aps, "move_aps"):
-        for index in pick_aps(move, path):
-            old[index] = _moved(old[index], move, world.building, world.draws)
-    for repower, path in _each(changes.repower_aps, "repower_aps"):
-        for index in pick_aps(repower, path):
-            power_dbm = old[index].radiated_dbm + repower.by_db
-            old[index] = old[index].model_copy(update={"power_dbm": power_dbm})
-    dead = [
-        names[index]
-        for removal, path in _each(changes.remove_aps, "remove_aps")
-        for index in pick_aps(removal, path)
-    ]
+    among = names, world.ap_keys[: len(old)], world.draws
+    for move, index in picked_aps(changes.move_aps, "move_aps", *among):
+        old[index] = _moved(old[index], move, world.building, world.draws)
+    for repower, index in picked_aps(changes.repower_aps, "repower_aps", *among):
+        power_dbm = old[index].radiated_dbm + repower.by_db
+        old[index] = old[index].model_copy(update={"power_dbm": power_dbm})
+    dead = [names[index] for _, index in picked_aps(changes.remove_aps, "remove_aps", *among)]
     return replace(
         world,
         building=_changed_building(world.building, changes, materials, tolerance_m, world.draws),
@@ -60,6 +48,23 @@ def changed_world(
         silent=frozenset(dead),
         ageing=changes.ageing,
     )
+
+
+def picked_aps(
+    changes: Change | tuple[Change, ...] | None,
+    key: str,
+    names: Sequence[str],
+    ap_keys: Keys,
+    draws: Draws,
+) -> list[tuple[Change, int]]:
+    """Each of the changes under `key`, with the index of each AP that it picks."""
+    picked = []
+    for change, path in _each(changes, key):
+        # A lone item and the first of a list are the same change, so they share their draws.
+        effect = path[1:2] if path[-1] == 0 else path[1:]
+        keys = draws.keys(str(effect), ap_keys)
+        picked += [(change, index) for index in _pick(change, names, keys, "access point", path)]
+    return picked
 
 
 def _each(value: Change | tuple[Change, ...] | None, key: str) -> Iterator[tuple[Change, KeyPath]]:

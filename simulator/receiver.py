@@ -67,9 +67,7 @@ class ReceiverModel:
 
     def device_at(self, spots: ScanPoints) -> Ints:
         """Which of the devices measures each spot."""
-        cumulative_share = np.cumsum([device.share for device in self.devices])
-        drawn = uniform(self._spot_keys("device", spots)) * cumulative_share[-1]
-        return np.searchsorted(cumulative_share, drawn)
+        return pick_devices(self.devices, self._spot_keys("device", spots))
 
     def scan(self, mean_dbm: Floats, spots: ScanPoints, scans: int) -> Floats:
         """(spots, scans, APs) readings from (spots, APs) means; NaN where nothing is heard.
@@ -160,7 +158,21 @@ class ReceiverModel:
         return noise
 
     def _through_device(self, signal_dbm: Floats, spots: ScanPoints) -> Floats:
-        traits = np.array([(d.offset_db, d.offset_sd_db, d.slope) for d in self.devices])
-        offset_db, offset_sd_db, slope = traits[self.device_at(spots)].T[:, :, None, None]
-        offset_db = offset_db + offset_sd_db * self.offset_deviation(spots)[:, None, None]
-        return slope * signal_dbm + (offset_db + (1 - slope) * SLOPE_PIVOT_DBM)
+        device, deviation = self.device_at(spots), self.offset_deviation(spots)
+        return through_devices(signal_dbm, self.devices, device, deviation)
+
+
+def pick_devices(devices: tuple[Device, ...], keys: Keys) -> Ints:
+    """One of the devices for each key, drawn by their shares."""
+    cumulative_share = np.cumsum([device.share for device in devices])
+    return np.searchsorted(cumulative_share, uniform(keys) * cumulative_share[-1])
+
+
+def through_devices(
+    signal_dbm: Floats, devices: tuple[Device, ...], device: Ints, deviation: Floats
+) -> Floats:
+    """(spots, scans, APs) as read by each spot's `device`, whose offset is `deviation` SDs off."""
+    traits = np.array([(d.offset_db, d.offset_sd_db, d.slope) for d in devices])
+    offset_db, offset_sd_db, slope = traits[device].T[:, :, None, None]
+    offset_db = offset_db + offset_sd_db * deviation[:, None, None]
+    return slope * signal_dbm + (offset_db + (1 - slope) * SLOPE_PIVOT_DBM)

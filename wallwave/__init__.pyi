@@ -8,6 +8,7 @@ from ._localization import localizer as localizer
 from ._simulator import InputError as InputError
 from ._simulator import Scans as Scans
 from ._simulator import Simulation as Simulation
+from .benchmark.benchmark import benchmark as benchmark
 from .calibration.calibrate import calibrate as calibrate
 from .claims.rerun import claims as claims
 from .corpus.corpus import simulate_corpus as simulate_corpus

@@ -9,7 +9,7 @@ from sklearn.ensemble import RandomForestRegressor
 
 import wallwave as ww
 from tests.support import released
-from wallwave.scoring.intervals import doubling_level, interval, verdict
+from wallwave.scoring.intervals import MeanErrors, Winner, doubling_level, interval
 from wallwave.sweeps.levels import parse_levels
 
 QUICK = {"trials": 2, "workers": 1, "optimum": False}
@@ -55,6 +55,10 @@ def test_the_interval_is_students():
     assert interval([*values, np.nan])[1:] == pytest.approx(
         stats.ttest_1samp(values, 0).confidence_interval()
     )
+
+
+def verdict(by_trial_m):
+    return Winner.among({m: MeanErrors(e[:, None]) for m, e in by_trial_m.items()}).verdict
 
 
 def test_pairing_finds_a_small_steady_lead_and_no_false_one():

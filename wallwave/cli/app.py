@@ -7,6 +7,7 @@ import typer
 
 import wallwave
 from wallwave.cli import (
+    benchmark,
     calibrate,
     claims,
     describe,
@@ -56,6 +57,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "describe": describe.describe,
     "sweep": sweeps.sweep,
     "stress": sweeps.stress,
+    "benchmark": benchmark.benchmark,
     "claims": claims.claims,
     "lab": lab.lab,
     "import": import_plan.import_plan,

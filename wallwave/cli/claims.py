@@ -10,6 +10,7 @@ import wallwave as ww
 from simulator.errors import InputError
 from wallwave.cli import console, options, outputs
 from wallwave.cli.scan_options import ScanOptions
+from wallwave.files.paths import site_name
 
 
 def claims(
@@ -43,7 +44,7 @@ def claims(
 
     surveys: dict[str, Any] = {}
     for train, held_out in itertools.zip_longest(survey, test):
-        name = train.name.partition(".")[0]
+        name = site_name(train)
         name += f" #{len(surveys) + 1}" if name in surveys else ""
         surveys[name] = split = read_split(train, held_out, **vars(reading))
         console.notes(

@@ -10,29 +10,53 @@ import typer
 import wallwave as ww
 from simulator.errors import InputError
 from wallwave.cli import console, options, outputs
+from wallwave.cli.scan_options import ScanOptions
 
 if TYPE_CHECKING:
     from wallwave.display.table import Table
 
 
-@dataclass
-class Trials:
-    """Keywords of `sweep` and `stress`."""
+SITE = "A scenario, a file of scans (cross-validated unless it has both halves), or TRAIN,TEST."
+Site = Annotated[str, typer.Argument(metavar="SITE", help=SITE)]
+Optimum = Annotated[bool, typer.Option(help="Add that reference to a simulation.")]
+
+
+@dataclass(kw_only=True)
+class Trials(options.Overrides):
+    """Keywords of `sweep`, `stress` and `benchmark`."""
 
     methods: options.Methods = None
     trials: Annotated[
-        int | None, typer.Option(metavar="N", help="Independent repeats; by default 20.")
+        int | None,
+        typer.Option(
+            metavar="N", help="Independent repeats; by default 20, or 5 on measured scans."
+        ),
     ] = None
-    optimum: Annotated[bool, typer.Option(help="Add that reference.")] = True
     workers: options.Workers = None
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
     ] = None
+    folds: Annotated[
+        int | None, typer.Option(metavar="N", min=2, help="Of a measured survey; by default 5.")
+    ] = None
+    ap_positions: Annotated[
+        str | None,
+        typer.Option(metavar="SCENARIO", help="Says where the APs of measured scans are."),
+    ] = None
+    plan: Annotated[
+        str | None,
+        typer.Option(metavar="SCENARIO|MAP|none", help="For trackers on measured walks."),
+    ] = None
+
+    def keywords(self) -> dict[str, Any]:
+        own = {key: value for key, value in vars(self).items() if key not in ("sets", "seed")}
+        return own | {"overrides": self.by_key()}
 
 
 def sweep(
-    scenario: options.NamedScenario,
+    site: Site,
     settings: Trials,
+    reading: ScanOptions,
     output: outputs.Report,
     vary: Annotated[
         list[str] | None,
@@ -44,6 +68,7 @@ def sweep(
     diagnostics: Annotated[
         bool, typer.Option("--diagnostics", help="Score the fitted stages.")
     ] = False,
+    optimum: Optimum = True,
 ) -> None:
     """Plot error against any scenario key or method parameter. A rerun resumes."""
     levels: dict[str, str] = {}
@@ -51,23 +76,30 @@ def sweep(
         if not equals or key.strip() in levels:
             raise InputError(f"--vary takes each key once with its levels, as in {key}=0,2,4")
         levels[key.strip()] = text
-    opened = scenario.open()
     from wallwave.sweeps.tables import sweep_table
 
-    study = partial(ww.sweep, opened, levels, diagnostics=diagnostics, **vars(settings))
-    _carry_out(study, sweep_table, output)
+    keywords = (
+        settings.keywords() | vars(reading) | {"diagnostics": diagnostics, "optimum": optimum}
+    )
+    carry_out(partial(ww.sweep, site, levels, **keywords), lambda r: [sweep_table(r)], output)
 
 
-def stress(scenario: options.NamedScenario, settings: Trials, output: outputs.Report) -> None:
+def stress(
+    site: Site,
+    settings: Trials,
+    reading: ScanOptions,
+    output: outputs.Report,
+    optimum: Optimum = True,
+) -> None:
     """Run the standard suite of sweeps and rank the methods. A rerun resumes."""
-    opened = scenario.open()
     from wallwave.sweeps.tables import ranking_table
 
-    _carry_out(partial(ww.stress, opened, **vars(settings)), ranking_table, output)
+    keywords = settings.keywords() | vars(reading) | {"optimum": optimum}
+    carry_out(partial(ww.stress, site, **keywords), lambda r: [ranking_table(r)], output)
 
 
-def _carry_out(
-    study: Callable[..., Any], table_of: Callable[[Any], "Table"], output: outputs.Report
+def carry_out(
+    study: Callable[..., Any], tables_of: Callable[[Any], list["Table"]], output: outputs.Report
 ) -> None:
     """The study writes its own folder, in which it also keeps its trials."""
     where = {"out": output.out or True, "force": output.force, "formats": output.formats or ()}
@@ -78,5 +110,5 @@ def _carry_out(
         again = "the same command without --force" if output.force else "the same command"
         console.say(f"Stopped. Finished trials are kept; {again} goes on from them.")
         raise typer.Exit(130) from None
-    output.show(table_of(result), notes=result.remarks)
+    output.show(*tables_of(result), notes=result.remarks)
     output.finish(result.to_dict(), folder=result.folder)

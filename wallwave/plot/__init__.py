@@ -3,6 +3,7 @@
 Without `ax`, each makes a new pyplot figure.
 """
 
+from wallwave.benchmark.figures import ratios
 from wallwave.calibration.figures import held_out, measured_signal
 from wallwave.placement.figures import placement_curve, placement_map
 from wallwave.realism.figures import realism
@@ -33,6 +34,7 @@ __all__ = [
     "posterior",
     "profile",
     "radius",
+    "ratios",
     "realism",
     "term",
 ]

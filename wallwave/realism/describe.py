@@ -6,19 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from localization.places import reference_points
-from simulator.errors import InputError
 from simulator.scans import Scans
 from simulator.scenario.schema import Scenario
 from simulator.simulation import Simulation
 from wallwave.display.reportable import Reportable
-from wallwave.files.paths import FilePath, is_path
-from wallwave.files.scenarios import files_of, is_scenario_path
+from wallwave.files.paths import FilePath, site_name
+from wallwave.files.scenarios import files_of
 from wallwave.realism.comparison import Comparison
 from wallwave.realism.statistics import site_statistics
 from wallwave.realism.tables import comparison_table
 from wallwave.scans.reader import read_split
-from wallwave.scans.traces import trace_files
 from wallwave.scoring.evaluate import measured_site
+from wallwave.scoring.open_site import is_scenario, open_site
 from wallwave.scoring.sites import Site, heard_survey
 from wallwave.simulation.scenario import as_simulation
 
@@ -68,43 +67,25 @@ def describe(
     Example:
         ww.describe("office", overrides={"conditions": "ideal"}).outside
     """
-    if _is_scenario(source):
-        if test is not None:
-            raise InputError("a scenario makes its own test scans; give it alone")
-        if given := [key for key, value in read_options.items() if _is_given(value)]:
-            raise InputError(f"`{given[0]}=` is for a file of scans, not a scenario")
-        sim = as_simulation(source, overrides).possible_world()  # type: ignore[arg-type]
+    if test is None and not (is_scenario(source) or overrides):
+        site = _survey_alone(source, read_options)
+    elif isinstance(opened := open_site((source, test), overrides, **read_options), Site):  # type: ignore[arg-type]
+        site = opened
+    else:
+        sim = as_simulation(opened).possible_world()
         site = Site.simulated(sim, heard_survey(sim), sim.test())
         if ble is None:
             ble = any(ap.band == "ble" for ap in sim.networks().radios.access_points)
-    elif overrides:
-        raise InputError("`overrides=` changes a scenario, not measured scans")
-    else:
-        site = _measured(source, test, read_options)
     inputs = (*files_of(source), *files_of(test))
     return Description(site, site_statistics(site), bool(ble), inputs=inputs)
 
 
-def _measured(source: Any, test: Any, read_options: dict[str, Any]) -> Site:
-    if test is not None:
-        return measured_site(source, test, **read_options)
+def _survey_alone(source: Any, read_options: dict[str, Any]) -> Site:
     survey, test = (
         (source, None) if isinstance(source, Scans) else read_split(source, **read_options)
     )
-    name = Path(source).name.partition(".")[0] if is_path(source) else "scans"
+    name = site_name(source)
     # A log of one place cannot be cross-validated, but still shows the noise.
     if test is None and len(reference_points(survey.positions)[0]) == 1 and not survey.blind.all():
         return Site(name, survey, survey, notes=survey.notes)
     return replace(measured_site(survey, test), name=name)
-
-
-def _is_given(value: object) -> bool:
-    return value is not None and value is not False
-
-
-def _is_scenario(source: object) -> bool:
-    """A bare name that is no file is taken for a bundled scenario's."""
-    if not is_path(source):
-        return isinstance(source, Scenario | Simulation)
-    path = Path(source).expanduser()
-    return is_scenario_path(path) or not (path.suffix or path.is_file() or trace_files(path))

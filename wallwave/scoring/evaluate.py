@@ -11,7 +11,7 @@ from simulator.errors import InputError
 from simulator.scans import Scans
 from simulator.scenario.schema import Scenario
 from wallwave.display.progress import Progress, no_progress
-from wallwave.files.paths import FilePath, is_path
+from wallwave.files.paths import FilePath, is_path, site_name
 from wallwave.scans.alignment import align, match_aps
 from wallwave.scans.reader import read_scans, read_split
 from wallwave.scoring.folds import folds_by_place, has_several_walks
@@ -94,7 +94,7 @@ def measured_site(
             f"Cross-validated in {fold.max() + 1} folds, each {group}'s scans kept together. "
             "Times are totals; fitted stages are the first fold's."
         )
-    name = Path(train).absolute().name.partition(".")[0] if is_path(train) else "scans"
+    name = site_name(train)
     found, about_plan = find_plan(plan, train, survey)
     remarks = tuple(dict.fromkeys([*notes, *about_plan]))
     return Site(name, survey, held_out or survey, known_m, fold, notes=remarks, plan=found)

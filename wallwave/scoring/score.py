@@ -7,12 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from simulator.arrays import Mask
 from wallwave.display.progress import Progress, no_progress
 from wallwave.scoring.folds import training_rows
 from wallwave.scoring.method_run import MethodRun
 from wallwave.scoring.methods import OPTIMUM, NamedMethod
 from wallwave.scoring.scores import Scores
 from wallwave.scoring.sites import Site
+
+Fitted = dict[tuple[int, int], MethodRun]
+"""Fitted models, by the id of their estimator and by fold."""
 
 
 def score(
@@ -22,7 +26,7 @@ def score(
     optimum: bool = False,
     radius: bool = True,
     diagnostics: bool = True,
-    fitted: dict[int, MethodRun] | None = None,
+    fitted: Fitted | None = None,
     progress: Progress = no_progress,
 ) -> Scores:
     """Fit each method on the site's survey and locate its test, or else cross-validate.
@@ -40,30 +44,45 @@ def score(
     wanted = optimum or any(method.name == OPTIMUM for method in methods)
     reference = site.find_optimum() if wanted else None
     optimum_s = time.perf_counter() - start_s
-    fitted = {} if fitted is None else fitted
     runs = {}
     for method in methods:
         if reference is not None and method.name == OPTIMUM:
             error = reference.caveat if reference.fixes_m is None else ""
             run = MethodRun(fixes_m=reference.fixes_m, predict_s=optimum_s, error=error)
         elif site.fold is not None:
-            run = _cross_validated(site, method, radius, diagnostics)
+            run = _cross_validated(site, method, radius, diagnostics, fitted)
         else:
-            if (key := id(method.estimator)) not in fitted:
-                fitted[key] = MethodRun.fit(method, site, site.survey, radius=radius)
-            run = fitted[key].locate(site.test, radius=radius, diagnostics=diagnostics)
+            run = _fit(method, site, radius, fitted)
+            run = run.locate(site.test, radius=radius, diagnostics=diagnostics)
         runs[method.label] = run
         progress(len(runs), len(methods))
     return Scores(site, runs, reference)
 
 
-def _cross_validated(site: Site, method: NamedMethod, radius: bool, diagnostics: bool) -> MethodRun:
+def _fit(
+    method: NamedMethod,
+    site: Site,
+    radius: bool,
+    fitted: Fitted | None,
+    fold: int = 0,
+    rows: Mask | None = None,
+) -> MethodRun:
+    fitted = {} if fitted is None else fitted
+    if (key := (id(method.estimator), fold)) not in fitted:
+        survey = site.survey if rows is None else site.survey.take(rows)
+        fitted[key] = MethodRun.fit(method, site, survey, radius=radius)
+    return fitted[key]
+
+
+def _cross_validated(
+    site: Site, method: NamedMethod, radius: bool, diagnostics: bool, fitted: Fitted | None
+) -> MethodRun:
     """Every scan's fix from the other folds. The model and its diagnostics are the first fold's."""
     assert site.fold is not None
-    scans, parts = site.survey, list[MethodRun]()
-    for number, train in enumerate(training_rows(scans, site.fold)):
-        part = MethodRun.fit(method, site, scans.take(train), radius=radius)
-        held = scans.take(site.fold == number)
+    parts: list[MethodRun] = []
+    for number, train in enumerate(site.training or training_rows(site.survey, site.fold)):
+        part = _fit(method, site, radius, fitted, number, train)
+        held = site.test.take(site.fold == number)
         part = part.locate(held, radius=radius, diagnostics=diagnostics and not parts)
         if part.fixes_m is None:
             return part

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from localization.tracking.plan import Plan, Storey
-from simulator.arrays import Floats, Ints
+from simulator.arrays import Floats, Ints, Mask
 from simulator.errors import InputError
 from simulator.scans import Scans
 from simulator.simulation import Simulation
@@ -30,6 +30,8 @@ class Site:
     """The walls, and where people can be, for the trackers."""
     unlabelled: Floats | None = None
     """(scans, APs): readings of the survey's day whose positions are not known."""
+    training: tuple[Mask, ...] | None = None
+    """For each fold, the survey scans to fit on, where a sweep has thinned the survey."""
 
     @classmethod
     def simulated(cls, sim: Simulation, survey: Scans, test: Scans) -> Self:

@@ -3,13 +3,13 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from simulator.arrays import Floats
 from simulator.errors import InputError, suggest
 from wallwave.display import style
 from wallwave.display.labels import key_label, metric_label
-from wallwave.scoring.intervals import interval
+from wallwave.scoring.intervals import Interval, interval
 from wallwave.scoring.methods import OPTIMUM
 from wallwave.sweeps.levels import show_level
+from wallwave.sweeps.measured import MeasuredSite
 from wallwave.sweeps.sweep_scores import SweepScores
 
 _MOST_CELLS_NUMBERED = 100
@@ -18,9 +18,9 @@ _MOST_LEGEND_ENTRIES_INSIDE = 6
 
 
 def curves(result: SweepScores, metric: str = "mean_m", *, ax: Axes | None = None) -> Axes:
-    """Each method's metric against the one key of a sweep, with 95 % bands over the trials."""
+    """Each method's metric against the one key of a sweep, with 95 % bands."""
     ax = style.axes(ax)
-    _draw(ax, result, {method: _values(result, method, metric) for method in result.methods})
+    _draw(ax, result, {method: _intervals(result, method, metric) for method in result.methods})
     style.chart(ax, key_label(result.keys[0]), metric_label(metric))
     ax.set_ylim(bottom=0)
     return ax
@@ -30,7 +30,7 @@ def differences(result: SweepScores, against: str | None = None, *, ax: Axes | N
     """Each method's mean error less that of one, by default the first. Trials are paired."""
     ax, against = style.axes(ax), against or result.methods[0]
     others = [method for method in result.methods if method not in (against, OPTIMUM)]
-    _draw(ax, result, {method: result.values(method) - result.values(against) for method in others})
+    _draw(ax, result, {m: [gap.interval for gap in result.gaps(m, against)] for m in others})
     ax.axhline(0, linewidth=1, **style.method_styles(result.methods)[against])
     style.chart(ax, key_label(result.keys[0]), f"mean error less {against}'s (m)")
     return ax
@@ -51,7 +51,7 @@ def heat_map(
         list(dict.fromkeys(map(show_level, column))) for column in zip(*result.levels, strict=True)
     ]
     means = {
-        name: np.array([interval(cell).mean for cell in _values(result, name, metric)])
+        name: np.array([cell.mean for cell in _intervals(result, name, metric)])
         for name in {method, *result.methods}
     }
     grid = means[method].reshape(len(ticks[0]), len(ticks[1])).T
@@ -72,13 +72,18 @@ def heat_map(
     return ax
 
 
-def _values(result: SweepScores, method: str, metric: str) -> Floats:
-    if metric != "mean_m" and metric not in result.table:
+def _intervals(result: SweepScores, method: str, metric: str) -> list[Interval]:
+    if metric == "mean_m":
+        return [errors.interval for errors in result.errors(method)]
+    if metric not in result.table:
         raise InputError(f"there is no metric '{metric}'; {suggest(metric, result.table.columns)}")
-    return result.values(method, metric)
+    over_trials = [interval(cell) for cell in result.values(method, metric)]
+    if isinstance(result.scenario, MeasuredSite):  # Trials alone would make its band too narrow.
+        return [Interval(each.mean, np.nan, np.nan) for each in over_trials]
+    return over_trials
 
 
-def _draw(ax: Axes, result: SweepScores, values: dict[str, Floats]) -> None:
+def _draw(ax: Axes, result: SweepScores, values: dict[str, list[Interval]]) -> None:
     if len(result.keys) != 1:
         raise InputError("curves need a sweep of one key; use heat_map")
     levels = [level for (level,) in result.levels]
@@ -86,7 +91,7 @@ def _draw(ax: Axes, result: SweepScores, values: dict[str, Floats]) -> None:
     order, looks = np.argsort(at), style.method_styles(result.methods, markers=True)
     entries = {}
     for number, (method, by_cell) in enumerate(values.items()):
-        mean, low, high = np.array([interval(cell) for cell in by_cell])[order].T
+        mean, low, high = np.array(by_cell)[order].T
         x, look = at[order], looks[method]
         if result.numeric[0] and len(levels) > 1:
             ax.fill_between(x, low, high, color=look["color"], alpha=0.18, linewidth=0)

@@ -2,36 +2,40 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping
 from dataclasses import replace
 
 from wallwave.scoring.methods import OPTIMUM
 from wallwave.sweeps.study import Cell
-from wallwave.sweeps.trial import CellMetrics, TrialOutcome, TrialPlan
+from wallwave.sweeps.trial import CellMetrics, Task, TrialOutcome, TrialPlan
 from wallwave.sweeps.workers import Pool, WorkerDeath, run_jobs
 
 _WHY = "while running it alone; it may have crashed, called exit or run out of memory"
 
 
-def run_trials(
-    plan: TrialPlan, pool: Pool | None, trials: Sequence[int]
-) -> Iterator[tuple[int, TrialOutcome]]:
-    """Yield each trial as it ends."""
-    lost: list[int] = []
-    for trial, outcome in run_jobs(pool, {trial: plan.job(trial) for trial in trials}):
+def run_tasks(
+    tasks: Mapping[int, Task], pool: Pool | None
+) -> Generator[tuple[int, TrialOutcome], None, None]:
+    """Yield the number and the outcome of each task as it ends."""
+    lost: dict[int, Task] = {}
+    for number, outcome in run_jobs(
+        pool, {n: plan.job(trial) for n, (plan, trial) in tasks.items()}
+    ):
         if isinstance(outcome, WorkerDeath):
             if not lost:
                 then = "such trials are run again at the end, one method at a time"
-                warnings.warn(f"a worker died in trial {trial}; {then}", stacklevel=1)
-            lost.append(trial)
+                warnings.warn(f"a worker died in trial {tasks[number].trial}; {then}", stacklevel=1)
+            lost[number] = tasks[number]
         else:
-            yield trial, outcome
-    if lost:
-        yield from _method_by_method(plan, pool, sorted(lost))
+            yield number, outcome
+    for plan in {id(task.plan): task.plan for task in lost.values()}.values():
+        trials = {task.trial: n for n, task in sorted(lost.items()) if task.plan is plan}
+        for trial, outcome in _method_by_method(plan, pool, list(trials)):
+            yield trials[trial], outcome
 
 
 def _method_by_method(
-    plan: TrialPlan, pool: Pool | None, trials: Sequence[int]
+    plan: TrialPlan, pool: Pool | None, trials: list[int]
 ) -> Iterator[tuple[int, TrialOutcome]]:
     """Each job has a worker to itself, so a death is that method's."""
     cells_of: dict[str, dict[int, Cell]] = defaultdict(dict)

@@ -1,4 +1,4 @@
-"""TrialOutcome trials on disk, so that an interrupted sweep resumes and a changed one does not."""
+"""Finished trials on disk, so that an interrupted sweep resumes and a changed one does not."""
 
 import hashlib
 import re

@@ -3,55 +3,88 @@
 from typing import Any
 
 from simulator.errors import InputError
+from simulator.scenario.changes import Changes
 from simulator.scenario.measurement import Device
 from simulator.scenario.schema import Scenario
-from simulator.simulation import Simulation
-from wallwave.files.paths import FilePath
-from wallwave.scoring.methods import resolve_methods, with_methods
-from wallwave.sweeps.execution import Execution, scenario_and_path_loss
+from wallwave.scoring.methods import with_methods
+from wallwave.scoring.open_site import SiteSource
+from wallwave.sweeps.execution import Execution
+from wallwave.sweeps.measured import MeasuredSite, Subject, open_subject
 from wallwave.sweeps.results import StressResult
-from wallwave.sweeps.study import Study, plan_cell
-from wallwave.sweeps.suite import standard_suite
+from wallwave.sweeps.study import Study, methods_for, plan_cell
+from wallwave.sweeps.suite import Stress, standard_suite
 
 
-def stress(
-    scenario: Scenario | Simulation | FilePath, methods: Any = None, **execution: Any
-) -> StressResult:
-    """Run the standard suite: change after the survey, the environment, and effort.
+def stress(scenario: SiteSource, methods: Any = None, **options: Any) -> StressResult:
+    """Run the standard suite of sweeps, and rank the methods under it.
 
-    The arguments are those of `sweep`.
+    Measured scans get more noise, a phone's offset, dead APs, a thinner survey, fewer scans and
+    wrong labels. A scenario gets the first three, and changes to its building and its effort.
+
+    Args:
+        scenario: A scenario or measured scans, as in `sweep`.
+        methods: As in `run`.
+        **options: As in `sweep`.
+
+    Returns:
+        The DataFrames `ranking` and `summary`, the `winner`, and each of the `sweeps` by name.
+
+    Example:
+        >>> import wallwave as ww
+        >>> ww.stress("DSI1.mat", ["wknn", "auto"]).ranking  # doctest: +SKIP
     """
-    (scenario, path_loss), settings = scenario_and_path_loss(scenario), Execution(**execution)
-    named = resolve_methods(methods, scenario)
+    settings, reading = Execution.among(options)
+    given, path_loss = open_subject(scenario, **reading)
+    named = methods_for(given, methods)
     studies: dict[str, Study] = {}
     groups: dict[str, list[str]] = {}
     steps: dict[str, float] = {}
     skipped = []
     # Each stress must start from the same state of rest.
-    own_changes = scenario.changes
-    scenario = plan_cell(
-        with_methods(scenario, named), {"changes": _at_rest(scenario)}, named, {}
-    ).scenario
-    if scenario.changes.model_dump() != own_changes.model_dump():
+    site: Subject
+    if isinstance(given, MeasuredSite):
+        site, had_changes = (
+            given.with_overrides({"changes": {}}),
+            given.perturbation.changes != Changes(),
+        )
+    else:
+        rest = plan_cell(
+            with_methods(given, named), {"changes": _at_rest(given)}, named, {}
+        ).scenario
+        assert isinstance(rest, Scenario)
+        site, had_changes = rest, rest.changes.model_dump() != given.changes.model_dump()
+    if had_changes:
         skipped.append("The scenario's own changes are left out: the suite makes its own.")
-    for item in standard_suite(scenario):
-        if item.name == "survey spacing" and scenario.survey.points is not None:
-            skipped.append("survey spacing is left out: the scenario lists its survey points.")
+    for item in standard_suite(site):
+        if reason := _why_not(item, site):
+            skipped.append(f"{item.name} is left out: {reason}.")
             continue
         cells = []
         for level in item.levels:
             try:
-                cells.append(plan_cell(scenario, item.overrides(level), named, {item.axis: level}))
+                cells.append(plan_cell(site, item.overrides(level), named, {item.axis: level}))
             except InputError as error:
                 skipped.append(f"{item.name}: left out {error}")
         if cells:
             studies[item.name] = Study((item.axis,), tuple(cells))
             groups.setdefault(item.group, []).append(item.name)
             steps[item.name] = item.step
-    results, store = settings.run("stress", scenario, list(studies.values()), path_loss)
+    results, store = settings.run("stress", site, list(studies.values()), path_loss)
     sweeps = dict(zip(studies, results, strict=True))
-    result = StressResult(scenario, sweeps, groups, tuple(skipped), steps, inputs=results[0].inputs)
+    result = StressResult(site, sweeps, groups, tuple(skipped), steps, inputs=results[0].inputs)
     return result.stored_in(store, settings.formats)
+
+
+def _why_not(item: Stress, site: Subject) -> str:
+    """Why a stress would do nothing on this site; empty if it applies."""
+    if isinstance(site, MeasuredSite):
+        has_no_repeats = item.name == "scans per point" and len(item.levels) == 1
+        return "most places have only one scan" if has_no_repeats else ""
+    if item.name in ("survey spacing", "scans per point") and site.survey.walks:
+        return "the survey is made of walks"
+    if item.name == "survey spacing" and site.survey.points is not None:
+        return "the scenario lists its survey points"
+    return ""
 
 
 def _at_rest(scenario: Scenario) -> dict[str, Any]:

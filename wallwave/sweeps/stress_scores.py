@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from simulator.arrays import Floats
-from simulator.scenario.schema import Scenario
-from wallwave.scoring.intervals import doubling_level, interval, verdict
+from wallwave.scoring.intervals import MeanErrors, Winner, doubling_level, interval
 from wallwave.scoring.methods import OPTIMUM
 from wallwave.scoring.optimum.optimum import told_remarks
+from wallwave.sweeps.measured import Subject, site_notes
 from wallwave.sweeps.suite import CHANGE
 from wallwave.sweeps.sweep_scores import SweepScores
 
@@ -21,7 +20,7 @@ from wallwave.sweeps.sweep_scores import SweepScores
 class StressScores:
     """The sweeps of the standard suite, and the ranking that they give."""
 
-    scenario: Scenario
+    scenario: Subject
     sweeps: Mapping[str, SweepScores]
     groups: dict[str, list[str]]
     skipped: tuple[str, ...] = ()
@@ -33,15 +32,22 @@ class StressScores:
         return next(iter(self.sweeps.values())).trials
 
     @cached_property
-    def stressed_errors_m(self) -> dict[str, Floats]:
-        """Per method and trial: the mean error over every stressed level of the first group."""
+    def stressed_errors(self) -> dict[str, MeanErrors]:
+        """Per method: the mean error over every stressed level of the first group."""
         sweeps = [self.sweeps[name] for name in self.groups[CHANGE]]
-        methods = [method for method in sweeps[0].methods if method != OPTIMUM]
-        return {m: np.vstack([s.values(m)[1:] for s in sweeps]).mean(axis=0) for m in methods}
+        return {
+            method: MeanErrors.average([e for sweep in sweeps for e in sweep.errors(method)[1:]])
+            for method in sweeps[0].methods
+            if method != OPTIMUM
+        }
+
+    @property
+    def winner(self) -> Winner:
+        return Winner.among(self.stressed_errors)
 
     @property
     def verdict(self) -> str:
-        return verdict(self.stressed_errors_m)
+        return self.winner.verdict
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
@@ -50,11 +56,11 @@ class StressScores:
         NaN there means that it was not reached.
         """
         rows = []
-        for method, errors_m in self.stressed_errors_m.items():
+        for method, errors in self.stressed_errors.items():
             at_rest_m = interval(self.sweeps[self.groups[CHANGE][0]].values(method)[0]).mean
-            stressed_m, low_m, high_m = interval(errors_m)
+            stressed_m, low_m, high_m = errors.interval
             row = {"method": method, "at_rest_m": at_rest_m, "stressed_m": stressed_m}
-            row |= {"low_m": low_m, "high_m": high_m, "failed": int(np.isnan(errors_m).sum())}
+            row |= {"low_m": low_m, "high_m": high_m, "failed": errors.failed}
             for name in self.groups[CHANGE]:
                 sweep = self.sweeps[name]
                 means_m = [interval(cell).mean for cell in sweep.values(method)]
@@ -88,7 +94,7 @@ class StressScores:
     @property
     def remarks(self) -> list[str]:
         each = [f"{name}: {remark}" for name, s in self.sweeps.items() for remark in s.cautions]
-        return [*self.skipped, *each, *told_remarks(self.told)]
+        return [*site_notes(self.scenario), *self.skipped, *each, *told_remarks(self.told)]
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -96,7 +102,7 @@ class StressScores:
             "conditions": self.scenario.conditions,
             "seed": self.scenario.seed,
             "trials": self.trials,
-            "best": self.verdict,
+            **self.winner.to_dict(),
             "ranking": self.ranking.to_dict("records"),
             "groups": self.groups,
             "sweeps": {name: sweep.to_dict() for name, sweep in self.sweeps.items()},

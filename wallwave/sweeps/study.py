@@ -4,7 +4,7 @@ import hashlib
 import itertools
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +14,7 @@ from simulator.scenario.schema import Scenario
 from simulator.simulation import Simulation
 from wallwave.scoring.methods import OPTIMUM, NamedMethod, resolve_methods
 from wallwave.sweeps.levels import MAX_LEVELS, parse_levels, show_level
+from wallwave.sweeps.measured import MeasuredSite, Subject
 
 _NOT_SIMULATED = {"name", "description", "methods", "sweep"}
 _SHARE_OF_APS = re.compile(r"changes\.\w+_aps(\[\d+\]|\.\d+)?\.share")
@@ -24,9 +25,16 @@ class Cell:
     """One level, or one pair of levels."""
 
     levels: tuple[Any, ...]
-    scenario: Scenario
+    scenario: Subject
     methods: tuple[NamedMethod, ...]
     ap_count: int = 0
+    readings: int = 0
+    """In the survey and the test: a rough measure of the work."""
+
+    @property
+    def is_random(self) -> bool:
+        """Whether one trial differs from another."""
+        return isinstance(self.scenario, Scenario) or self.scenario.perturbation.is_random
 
     @cached_property
     def scans_key(self) -> str:
@@ -36,11 +44,17 @@ class Cell:
     @cached_property
     def survey_key(self) -> str:
         """Equal for cells whose survey is the same, and so their fitted models."""
+        if isinstance(self.scenario, MeasuredSite):
+            return self._digest({"changes"})
         added = self.scenario.changes.model_dump_json(include={"add_aps"})
         return self._digest({*_NOT_SIMULATED, "test", "changes"}) + added
 
     def _digest(self, without: set[str]) -> str:
-        return hashlib.sha256(self.scenario.model_dump_json(exclude=without).encode()).hexdigest()
+        if isinstance(site := self.scenario, MeasuredSite):
+            return site.digest + site.perturbation.model_dump_json(
+                exclude=without, exclude_unset=True
+            )
+        return hashlib.sha256(site.model_dump_json(exclude=without).encode()).hexdigest()
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +64,8 @@ class Study:
     keys: tuple[str, ...]
     cells: tuple[Cell, ...]
     notes: tuple[str, ...] = ()
+    parameters: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each method that has parameters among the keys, those keys."""
 
     @property
     def levels_by_key(self) -> dict[str, list[Any]]:
@@ -60,7 +76,7 @@ class Study:
         }
 
 
-def plan_study(scenario: Scenario, vary: Mapping[str, Any], methods: Any) -> Study:
+def plan_study(scenario: Subject, vary: Mapping[str, Any], methods: Any) -> Study:
     """Every combination of the levels of one or two keys."""
     if not 1 <= len(vary) <= 2:
         raise InputError("vary one or two keys, as in `vary={'receiver.noise_db': [0, 2, 4]}`")
@@ -68,7 +84,7 @@ def plan_study(scenario: Scenario, vary: Mapping[str, Any], methods: Any) -> Stu
     grid = list(itertools.product(*levels.values()))
     if len(grid) > MAX_LEVELS:
         raise InputError(f"{len(grid):,} pairs of levels are over the limit of {MAX_LEVELS:,}")
-    named = resolve_methods(methods, scenario)
+    named = methods_for(scenario, methods)
     targets = {key: _method_parameter(key, named, add=not _any_named(methods)) for key in levels}
 
     varied = {method: _varied_in(method, targets) for method in named}
@@ -92,7 +108,8 @@ def plan_study(scenario: Scenario, vary: Mapping[str, Any], methods: Any) -> Stu
         cells.append(plan_cell(scenario, overrides, methods_here, setting))
     possible = {key: _possible_levels(key, given, cells) for key, given in levels.items()}
     if possible == levels:
-        return Study(tuple(levels), tuple(cells))
+        keys_of = {method.label: (*keys.values(),) for method, keys in varied_in.items() if keys}
+        return Study(tuple(levels), tuple(cells), parameters=keys_of)
     notes = [
         f"{key}: only whole APs can change, so the levels are {show_level(possible[key])}."
         for key in levels
@@ -113,9 +130,9 @@ def _possible_levels(key: str, levels: tuple[Any, ...], cells: Sequence[Cell]) -
     return tuple(dict.fromkeys(whole))
 
 
-def own_study(scenario: Scenario, methods: Any = None) -> Study:
+def own_study(scenario: Subject, methods: Any = None) -> Study:
     """The study in a scenario's `sweep` block."""
-    if scenario.sweep is None:
+    if isinstance(scenario, MeasuredSite) or scenario.sweep is None:
         return plan_study(scenario, {}, methods)
     named = resolve_methods(methods, scenario)  # A mistake there has a line of its own.
     try:
@@ -124,21 +141,36 @@ def own_study(scenario: Scenario, methods: Any = None) -> Study:
         raise InputError(scenario.remark(("sweep", "vary"), str(error))) from None
 
 
+def methods_for(scenario: Subject, methods: Any) -> list[NamedMethod]:
+    """Those that are given, or else a scenario's, or else the default ones."""
+    if isinstance(scenario, Scenario):
+        return resolve_methods(methods, scenario)
+    named = resolve_methods(methods)
+    if any(method.name == OPTIMUM for method in named):
+        raise InputError("the optimum needs the true radio map, so only a simulation has one")
+    return named
+
+
 def plan_cell(
-    scenario: Scenario,
+    scenario: Subject,
     overrides: Mapping[str, Any],
     methods: Sequence[NamedMethod],
     levels: Mapping[str, Any],
 ) -> Cell:
     """Refuse `overrides` that cannot be simulated. `levels` has the cell's level of each key."""
+    where = tuple(levels.values())
     try:
+        if isinstance(scenario, MeasuredSite):
+            site = scenario.with_overrides(overrides)
+            return Cell(where, site, tuple(methods), len(site.ap_names), site.readings)
         sim = Simulation(scenario.with_overrides(overrides))
         sim.check_size("survey")
         sim.check_size("test")
     except InputError as error:
         setting = ", ".join(f"{k}={show_level(v)}" for k, v in levels.items())
         raise InputError(f"at {setting}: {error}" if setting else str(error)) from None
-    return Cell(tuple(levels.values()), sim.scenario, tuple(methods), len(sim.access_points))
+    readings = (sim.scan_count("survey") + sim.scan_count("test")) * len(sim.ap_names)
+    return Cell(where, sim.scenario, tuple(methods), len(sim.access_points), readings)
 
 
 def _any_named(methods: Any) -> bool:
@@ -169,8 +201,8 @@ def _method_parameter(key: str, named: list[NamedMethod], add: bool) -> tuple[st
         section = key.partition(".")[0].partition("[")[0]
         if section in Scenario.model_fields.keys() - _NOT_SIMULATED:
             return None
-        for name, field in Scenario.model_fields.items():
-            if key in getattr(field.annotation, "model_fields", ()):
+        for name, schema in Scenario.model_fields.items():
+            if key in getattr(schema.annotation, "model_fields", ()):
                 raise InputError(f"{key}: not a scenario key; did you mean '{name}.{key}'?")
         cure = suggest(
             method or section, sorted(Scenario.model_fields.keys() - _NOT_SIMULATED | names)

@@ -4,41 +4,43 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from simulator.scenario.schema import Scenario
-from simulator.simulation import Simulation
-from wallwave.files.paths import FilePath
 from wallwave.scoring.methods import with_methods
-from wallwave.sweeps.execution import Execution, scenario_and_path_loss
+from wallwave.scoring.open_site import SiteSource
+from wallwave.sweeps.execution import Execution
+from wallwave.sweeps.measured import MeasuredSite, open_subject
 from wallwave.sweeps.results import SweepResult
 from wallwave.sweeps.study import own_study, plan_study
+from wallwave.sweeps.tuning import choose, on_survey_folds
 
 
 def sweep(
-    scenario: Scenario | Simulation | FilePath,
+    scenario: SiteSource,
     vary: Mapping[str, Any] | None = None,
     methods: Any = None,
-    **execution: Any,
+    **options: Any,
 ) -> SweepResult:
     """Score methods at every level of one or two keys, over independent trials.
 
-    Returns a `SweepResult`, with the DataFrames `table`, `summary` and `differences`.
-
-    >>> ww.sweep("office", {"receiver.noise_db": "0..8 step 2"}, "wknn")  # doctest: +SKIP
-
     Args:
-        scenario: A scenario, a simulation, a file or a bundled name.
+        scenario: A scenario, its file or bundled name, or a `Simulation`. Or measured scans: a
+            file with both halves, a survey to cross-validate, a (train, test) pair of files or
+            `Scans`, or "TRAIN,TEST". They take only the keys that need no building.
         vary: Maps a scenario key or a method's parameter (`"wknn.k"`) to a list of levels or a
             range. By default it is the scenario's `sweep`.
         methods: As in `run`.
-        **execution: Any of the following.
+        **options: Any of the following and, for measured scans, those of `evaluate`.
 
     Keyword Args:
         trials: Independent repeats, each with new shadowing, noise, test points and generated
-            building. By default the scenario's, or 20.
-        optimum: Add that reference; true by default.
+            building. By default the scenario's, or 20. On measured scans a trial draws the
+            changes anew, and the default is 5.
+        overrides: Changes that hold at every level, by dotted key.
+        seed: In place of the scenario's; for measured scans, 0 by default.
+        optimum: Add that reference to a simulation; true by default.
         diagnostics: Add what the fitted stages say of themselves to the table.
-        workers: Processes; by default one per core. The numbers do not depend on it. 1 is this
-            process, where a debugger can follow a method, unless `isolate` is set.
+        workers: Processes; by default one per core, if that saves time. The numbers do not depend
+            on it. 1 is this process, where a debugger can follow a method, unless `isolate`
+            is set.
         isolate: Run your own methods in another process even with `workers=1`, to survive
             their crashes.
         scheduler: The address of a Dask scheduler, to run there.
@@ -47,12 +49,26 @@ def sweep(
         force: Start anew, and replace the results that are in `out`.
         formats: Of the figures, besides PNG.
         progress: Called with the trials done and wanted.
+
+    Returns:
+        The DataFrames `table`, `summary` and `differences`, and the `winners` at each level. On
+        measured scans, `tuned` has the parameters that folds of the survey choose.
+
+    Example:
+        >>> import wallwave as ww
+        >>> ww.sweep("office", {"receiver.noise_db": "0..8 step 2"}, "wknn")  # doctest: +SKIP
     """
-    (scenario, path_loss), settings = scenario_and_path_loss(scenario), Execution(**execution)
-    if scenario.sweep and settings.trials is None:
-        settings = replace(settings, trials=scenario.sweep.trials)
-    study = plan_study(scenario, vary, methods) if vary else own_study(scenario, methods)
-    (result,), store = settings.run("sweep", scenario, [study], path_loss)
+    settings, reading = Execution.among(options)
+    site, path_loss = open_subject(scenario, **reading)
+    study = plan_study(site, vary, methods) if vary else own_study(site, methods)
+    if isinstance(site, MeasuredSite):
+        studies = [study, *on_survey_folds(site, study, reading.get("folds"))]
+        results, store = settings.run("sweep", site, studies)
+        choices = choose(results[0], results[-1], study.parameters)
+        return replace(results[0], choices=choices).stored_in(store, settings.formats)
+    if site.sweep and settings.trials is None:
+        settings = replace(settings, trials=site.sweep.trials)
+    (result,), store = settings.run("sweep", site, [study], path_loss)
     block = {"vary": study.levels_by_key, "trials": result.trials}
-    recorded = with_methods(scenario, study.cells[0].methods).with_overrides({"sweep": block})
+    recorded = with_methods(site, study.cells[0].methods).with_overrides({"sweep": block})
     return replace(result, scenario=recorded).stored_in(store, settings.formats)

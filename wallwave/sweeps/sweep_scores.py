@@ -11,25 +11,28 @@ import pandas as pd
 
 from simulator.arrays import Floats
 from simulator.errors import InputError, suggest
-from simulator.scenario.schema import Scenario
-from wallwave.scoring.intervals import interval, verdict
+from wallwave.scoring.intervals import MeanErrors, Winner
 from wallwave.scoring.methods import OPTIMUM
 from wallwave.scoring.optimum.optimum import told_remarks
 from wallwave.sweeps.levels import show_level
-from wallwave.sweeps.trial import CellMetrics
+from wallwave.sweeps.measured import MeasuredSite, Subject, site_notes
+from wallwave.sweeps.trial import BY_GROUP, CellMetrics
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SweepScores:
     """Each method's metrics at each level and in each trial."""
 
-    scenario: Scenario
+    scenario: Subject
+    """Or the measured scans that took its place."""
     keys: tuple[str, ...]
     levels: tuple[tuple[Any, ...], ...]
     """The level of each key, cell by cell."""
     scores: Sequence[Sequence[CellMetrics]]
     """By trial, then by cell."""
     notes: tuple[str, ...] = ()
+    choices: tuple[dict[str, Any], ...] = ()
+    """The rows of `tuned`."""
 
     @property
     def trials(self) -> int:
@@ -48,6 +51,35 @@ class SweepScores:
         by_trial = [[cell.get(method, {}).get(metric) for cell in trial] for trial in self.scores]
         return np.array(by_trial, dtype=float).T
 
+    def errors(self, method: str) -> list[MeanErrors]:
+        """For each cell, the method's mean errors in the form that intervals are made from."""
+        by_cell_m = self.values(method)
+        if not isinstance(self.scenario, MeasuredSite):
+            return [MeanErrors(by_trial_m[:, None]) for by_trial_m in by_cell_m]
+        counts = np.bincount(self.scenario.group)
+        failed = np.full(len(counts), np.nan)
+        return [
+            MeanErrors(np.array([each[method].get(BY_GROUP, failed) for each in trials]), counts)
+            for trials in zip(*self.scores, strict=True)
+        ]
+
+    def gaps(self, method: str, other: str) -> list[MeanErrors]:
+        """For each cell, one method's errors less another's on the same scans."""
+        return [a - b for a, b in zip(self.errors(method), self.errors(other), strict=True)]
+
+    @property
+    def resampled(self) -> str:
+        """What the intervals are over, in words."""
+        if not isinstance(self.scenario, MeasuredSite):
+            return f"{self.trials} trials"
+        trials = f" and {self.trials} trials" if self.trials > 1 else ""
+        return f"the test's {self.scenario.resampled}{trials}"
+
+    @property
+    def tuned(self) -> pd.DataFrame:
+        """On measured scans, each method's parameters as the folds of the survey choose them."""
+        return pd.DataFrame(self.choices)
+
     @cached_property
     def exact(self) -> list[bool]:
         """For each cell, whether the optimum is a true bound there."""
@@ -62,41 +94,46 @@ class SweepScores:
         return sorted(set(" ".join(texts).split()))
 
     @cached_property
+    def winners(self) -> list[Winner]:
+        """For each cell, the best method and its margin over the runner-up."""
+        errors = {method: self.errors(method) for method in self.methods if method != OPTIMUM}
+        cells = range(len(self.levels))
+        return [Winner.among({m: by_cell[cell] for m, by_cell in errors.items()}) for cell in cells]
+
+    @property
     def verdicts(self) -> list[str]:
         """For each cell, the best method, or that there is no clear winner."""
-        errors_m = {method: self.values(method) for method in self.methods if method != OPTIMUM}
-        cells = range(len(self.levels))
-        return [verdict({m: errors[cell] for m, errors in errors_m.items()}) for cell in cells]
+        return [winner.verdict for winner in self.winners]
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """A row per level, method and trial, with every metric."""
         return pd.DataFrame(
-            self._setting(cell) | {"method": method, "trial": trial} | scores[cell][method]
+            self.setting(cell) | {"method": method, "trial": trial} | scores[cell][method]
             for cell, method in itertools.product(range(len(self.levels)), self.methods)
             for trial, scores in enumerate(self.scores)
             if method in scores[cell]
-        )
+        ).drop(columns=BY_GROUP, errors="ignore")
 
     @cached_property
     def summary(self) -> pd.DataFrame:
         """A row per level and method: means over the trials, and the mean error's 95 % interval."""
         numbers = self.table.select_dtypes("number").columns.drop([*self.keys, "trial"], "ignore")
-        errors_m = {method: self.values(method) for method in self.methods}
+        errors = {method: self.errors(method) for method in self.methods}
         means = {
             method: {n: pd.DataFrame(self.values(method, n)).mean(axis=1) for n in numbers}
             for method in self.methods
         }
         rows = []
         for cell, method in itertools.product(range(len(self.levels)), self.methods):
-            trials_m = errors_m[method][cell]
-            mean_m, low_m, high_m = interval(trials_m)
-            row = self._setting(cell) | {"method": method, "mean_m": mean_m}
+            own = errors[method][cell]
+            mean_m, low_m, high_m = own.interval
+            row = self.setting(cell) | {"method": method, "mean_m": mean_m}
             row |= {"low_m": low_m, "high_m": high_m, "trials": self.trials}
-            row["failed"] = int(np.isnan(trials_m).sum())
+            row["failed"] = own.failed
             # Not from the trials' own column, which is missing where methods were run one by one.
             if self.exact:
-                row["above_optimum_m"] = interval(trials_m - errors_m[OPTIMUM][cell]).mean
+                row["above_optimum_m"] = (own - errors[OPTIMUM][cell]).interval.mean
                 row["optimum_exact"] = self.exact[cell]
             rows.append(row | {n: mean[cell] for n, mean in means[method].items() if n not in row})
         return pd.DataFrame(rows)
@@ -106,18 +143,18 @@ class SweepScores:
         """A row per level and pair of methods: the first's mean error less the other's, paired."""
         rows = []
         for first, other in itertools.combinations(self.methods, 2):
-            for cell, per_trial_m in enumerate(self.values(first) - self.values(other)):
-                mean_m, low_m, high_m = interval(per_trial_m)
+            for cell, gap in enumerate(self.gaps(first, other)):
+                mean_m, low_m, high_m = gap.interval
                 pair = {"method": first, "other": other, "difference_m": mean_m}
                 bounds = {"low_m": low_m, "high_m": high_m, "clear": low_m > 0 or high_m < 0}
-                rows.append(self._setting(cell) | pair | bounds)
+                rows.append(self.setting(cell) | pair | bounds)
         columns = [*self.keys, "method", "other", "difference_m", "low_m", "high_m", "clear"]
         return pd.DataFrame(rows, columns=columns)
 
     @property
     def remarks(self) -> list[str]:
         """All that a reader of the figures should be told."""
-        return self.cautions + told_remarks(self.told)
+        return [*site_notes(self.scenario), *self.cautions, *told_remarks(self.told)]
 
     @property
     def cautions(self) -> list[str]:
@@ -152,7 +189,8 @@ class SweepScores:
             "keys": self.keys,
             "summary": self.summary.to_dict("records"),
             "differences": self.differences.to_dict("records"),
-            "best": [self._setting(cell) | {"best": self.verdicts[cell]} for cell in cells],
+            "best": [self.setting(cell) | self.winners[cell].to_dict() for cell in cells],
+            "tuned": self.choices,
             OPTIMUM: {"told": self.told},
             "notes": self.remarks,
         }
@@ -173,7 +211,7 @@ class SweepScores:
                     yield f"{key}: {first} and {second} give the very same errors; is it in use?"
                     break
 
-    def _setting(self, cell: int) -> dict[str, Any]:
+    def setting(self, cell: int) -> dict[str, Any]:
         """A cell's levels by key. A column of mixed kinds is text, which Parquet can hold."""
         return {
             key: level if as_is else show_level(level)

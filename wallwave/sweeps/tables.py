@@ -4,12 +4,9 @@ import math
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from simulator.arrays import Floats
 from wallwave.display.labels import key_label
 from wallwave.display.table import Table, lowest
-from wallwave.scoring.intervals import interval
+from wallwave.scoring.intervals import Interval, MeanErrors
 from wallwave.scoring.methods import OPTIMUM
 from wallwave.sweeps.levels import show_level
 from wallwave.sweeps.stress_scores import StressScores
@@ -19,12 +16,15 @@ from wallwave.sweeps.sweep_scores import SweepScores
 
 def sweep_table(result: SweepScores) -> Table:
     """Mean error by level and method, and who wins."""
-    columns = {method: _cells(result, method, result.values(method)) for method in result.methods}
-    caption = f"Mean error in metres ± its 95 % interval over {result.trials} trials."
+    columns = {method: _cells(result, method, result.errors(method)) for method in result.methods}
+    caption = f"Mean error in metres ± its 95 % interval over {result.resampled}."
+    caption += "".join(f" {_chosen(result, choice)}" for choice in result.choices)
     if len(set(result.methods) - {OPTIMUM}) < 2:
         return _by_level(result, columns, caption)
     caption += " The lowest is in bold; the best method is judged on paired differences."
-    table = _by_level(result, columns | {"best ": result.verdicts}, caption, text_last=True)
+    table = _by_level(
+        result, columns | {"best ": [*map(str, result.winners)]}, caption, text_last=True
+    )
     means_m = {
         column: result.values(method).mean(axis=1)
         for column, method in enumerate(result.methods, len(result.keys))
@@ -38,7 +38,7 @@ def sweep_table(result: SweepScores) -> Table:
 def difference_table(result: SweepScores, against: str) -> Table:
     """Each other method's mean error less that of one, trial by trial."""
     columns = {
-        method: _cells(result, against, result.values(method) - result.values(against))
+        method: _cells(result, against, result.gaps(method, against))
         for method in result.methods
         if method not in (against, OPTIMUM)
     }
@@ -59,13 +59,13 @@ def ranking_table(result: StressScores) -> Table:
         [
             row["method"] + (f" ({row['failed']} failed)" if row["failed"] else ""),
             "failed" if math.isnan(row["at_rest_m"]) else f"{row['at_rest_m']:.2f}",
-            str(interval(result.stressed_errors_m[row["method"]])),
+            str(result.stressed_errors[row["method"]].interval),
             *("" if row["failed"] else level(row, n) for n in names),
         ]
         for row in result.ranking.to_dict("records")
     ]
     caption = (
-        f"Best under stress: {result.verdict}. Stressed is the mean error over all stressed "
+        f"Best under stress: {result.winner}. Stressed is the mean error over all stressed "
         "levels, ± its 95 % interval. The other columns give the level at which a method's own "
         "error doubles."
     )
@@ -77,13 +77,22 @@ def ranking_table(result: StressScores) -> Table:
     return Table(headers, rows, caption, bold=best)
 
 
-def _cells(result: SweepScores, method: str, values_m: Floats) -> list[str]:
+def _chosen(result: SweepScores, choice: dict[str, Any]) -> str:
+    setting = ", ".join(f"{key}={show_level(choice[key])}" for key in result.keys if key in choice)
+    text = f"Folds of the survey choose {setting}, with {choice['survey_m']:.2f} m"
+    if not choice["tested_apart"]:
+        return f"{text}, which is optimistic: there is no test apart from those folds."
+    on_test = Interval(choice["mean_m"], choice["low_m"], choice["high_m"])
+    return f"{text}; on the test it gives {on_test} m."
+
+
+def _cells(result: SweepScores, method: str, by_cell: list[MeanErrors]) -> list[str]:
     cells = []
-    for cell, per_trial_m in enumerate(values_m):
-        failed = int(np.isnan(per_trial_m).sum())
+    for cell, errors in enumerate(by_cell):
+        failed = errors.failed
         approximate = "≈" if method == OPTIMUM and not result.exact[cell] else ""
         partly = f" ({failed} failed)" if 0 < failed < result.trials else ""
-        cells.append(f"{approximate}{interval(per_trial_m)}{partly}")
+        cells.append(f"{approximate}{errors.interval}{partly}")
     return cells
 
 

@@ -2,7 +2,7 @@
 
 import itertools
 import pickle
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -14,16 +14,20 @@ from simulator.memo import Memo
 from simulator.propagation.models import PathLoss
 from simulator.scans import Scans
 from simulator.simulation import Simulation
-from wallwave.scoring.method_run import MethodRun
+from wallwave.scoring.intervals import MeanErrors
 from wallwave.scoring.methods import OPTIMUM
-from wallwave.scoring.score import score
+from wallwave.scoring.reference import REFERENCE, score_reference
+from wallwave.scoring.score import Fitted, score
 from wallwave.scoring.scores import Scores
 from wallwave.scoring.sites import Site
 from wallwave.sweeps.data_files import noting_files
+from wallwave.sweeps.measured import MeasuredSite, Subject
 from wallwave.sweeps.study import Cell
 
 CellMetrics = dict[str, dict[str, Any]]
 """The figures of each method in one cell."""
+BY_GROUP = "by_group_m"
+"""Among the figures on measured scans: the mean error in each of the `resampling_groups`."""
 
 
 class TrialOutcome(NamedTuple):
@@ -60,31 +64,44 @@ class TrialPlan:
         """By cell. Cells that have the same survey, or the same scans, share that work."""
         scores: dict[Cell, CellMetrics] = {}
         in_order = sorted(self.cells, key=lambda cell: (cell.survey_key, cell.scans_key))
-        simulation = partial(Simulation, trial=trial, path_loss=self.path_loss, memo=Memo())
+        memo = Memo()
         with serial_libraries():  # The numbers must not depend on the count of workers.
             for _, same_survey in itertools.groupby(in_order, lambda cell: cell.survey_key):
-                survey: Scans | None = None
-                fitted: dict[int, MethodRun] = {}
-                for _, group in itertools.groupby(same_survey, lambda cell: cell.scans_key):
-                    same_scans = list(group)
-                    sim = simulation(same_scans[0].scenario).possible_world()
-                    survey = survey or sim.survey()
-                    scores |= self._score(
-                        Site.simulated(sim, survey, sim.test()), fitted, same_scans
-                    )
+                fitted: Fitted = {}
+                groups = [[*g] for _, g in itertools.groupby(same_survey, lambda c: c.scans_key)]
+                sites = self._sites([cells[0].scenario for cells in groups], trial, memo)
+                for site, same_scans in zip(sites, groups, strict=True):
+                    scores |= self._score(site, fitted, same_scans)
         return [scores[cell] for cell in self.cells]
 
-    def _score(
-        self, site: Site, fitted: dict[int, MethodRun], cells: list[Cell]
-    ) -> dict[Cell, CellMetrics]:
+    def _sites(self, subjects: Sequence[Subject], trial: int, memo: Memo) -> Iterator[Site]:
+        """They have one survey, which is made once."""
+        survey: Scans | None = None
+        surveyed: Site | None = None
+        for each in subjects:
+            if isinstance(each, MeasuredSite):
+                surveyed = surveyed or each.perturbation.applied_to_survey(each.unpack(), trial)
+                yield each.perturbation.applied_to_test(surveyed, trial, each.sensitivity_dbm)
+            else:
+                sim = Simulation(each, trial, path_loss=self.path_loss, memo=memo).possible_world()
+                survey = survey or sim.survey()
+                yield Site.simulated(sim, survey, sim.test())
+
+    def _score(self, site: Site, fitted: Fitted, cells: list[Cell]) -> dict[Cell, CellMetrics]:
         """Cells with the same scans. Each distinct method is fitted and scored once."""
         # Cells give one label to a method at several values of a parameter, so number them.
         distinct = dict.fromkeys(m for cell in cells for m in cell.methods if m.name != OPTIMUM)
         numbered = {m: replace(m, label=str(number)) for number, m in enumerate(distinct)}
         optimum = self.optimum or any(m.name == OPTIMUM for cell in cells for m in cell.methods)
-        methods = list(numbered.values())
+        methods = [method for method in numbered.values() if method.name != REFERENCE]
         scores = score(site, methods, optimum=optimum, diagnostics=self.diagnostics, fitted=fitted)
-        rows = {m: _row(scores, copy.label) for m, copy in numbered.items()}
+        subject = cells[0].scenario
+        rows = {
+            m: _row(score_reference(site), REFERENCE, subject)
+            if m.name == REFERENCE
+            else _row(scores, copy.label, subject)
+            for m, copy in numbered.items()
+        }
         reference = {}
         if scores.optimum is not None and OPTIMUM in scores.metrics:
             caveat = scores.optimum.caveat
@@ -97,6 +114,13 @@ class TrialPlan:
         }
 
 
+class Task(NamedTuple):
+    """What one worker does at a time, and what is stored when it ends."""
+
+    plan: TrialPlan
+    trial: int
+
+
 def _run(pickled_plan: bytes, trial: int, note_files: bool) -> TrialOutcome:
     def job() -> list[CellMetrics]:  # Unpickling imports the user's code, which may read files.
         return pickle.loads(pickled_plan).scores(trial)
@@ -104,7 +128,12 @@ def _run(pickled_plan: bytes, trial: int, note_files: bool) -> TrialOutcome:
     return TrialOutcome(*noting_files(job)) if note_files else TrialOutcome(job(), [])
 
 
-def _row(scores: Scores, label: str) -> dict[str, Any]:
+def _row(scores: Scores, label: str, subject: Subject) -> dict[str, Any]:
     run = scores.runs[label]
-    caution = {"caution": "; ".join(run.cautions)} if run.cautions else {}
-    return scores.metrics[label] | run.diagnostics | caution
+    row = scores.metrics[label] | run.diagnostics
+    if run.cautions:
+        row["caution"] = "; ".join(run.cautions)
+    if isinstance(subject, MeasuredSite) and not run.error:
+        errors = MeanErrors.of_scans(scores.errors_m(label), subject.group)
+        row[BY_GROUP] = errors.means_m[0].tolist()
+    return row

@@ -1,0 +1,1 @@
+"""Methods by sites, real and simulated, with intervals, ranks and paired tests: `benchmark`."""
