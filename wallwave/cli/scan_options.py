@@ -27,7 +27,9 @@ class ScanOptions:
     ap: Annotated[str | None, _column("AP names, with a row per reading")] = None
     rss: Annotated[str | None, _column("readings, with a row per reading")] = None
     scan: Annotated[str | None, _column("scan numbers, with a row per reading")] = None
-    time: Annotated[str | None, _column("times, with a row per reading")] = None
+    time: Annotated[str | None, _column("times")] = None
+    walk: Annotated[str | None, _column("the walks' names")] = None
+    last_seen: Annotated[str | None, _column("the times at which readings were taken")] = None
     position: Annotated[str | None, _column("x and y in one cell, such as (1.5, 2)")] = None
     positions_file: Annotated[
         list[Path] | None, _option("FILE", "Holds the positions; give one for each file of scans.")
@@ -48,6 +50,7 @@ class ScanOptions:
     unsigned: Annotated[bool, typer.Option("--unsigned", help="The readings lack their minus.")] = (
         False
     )
+    time_unit: Annotated[str | None, _option("UNIT", "s, ms, us, ns, min or days.")] = None
     max_age_s: Annotated[
         float | None, _option("S", "Drop readings last seen longer ago than this; 5 by default.")
     ] = None

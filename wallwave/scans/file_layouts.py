@@ -26,6 +26,8 @@ from wallwave.tables.input_table import InputTable
 RSS_COLUMN = "rss_dbm[{}]"
 MEAN_RSS_COLUMN = "mean_rss_dbm[{}]"
 FREQUENCY_COLUMN = "frequency_ghz[{}]"
+AGE_COLUMN = "age_s[{}]"
+ODOMETRY_COLUMNS = ("odometry_x_m", "odometry_y_m")
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ def _pattern(column: str) -> str:
 
 MEAN_RSS_PATTERN = _pattern(MEAN_RSS_COLUMN)
 FREQUENCY_PATTERN = _pattern(FREQUENCY_COLUMN)
+AGE_PATTERN = _pattern(AGE_COLUMN)
 _UJI_LABELS = ("LONGITUDE", "LATITUDE", "FLOOR", "BUILDINGID")
 OWN = FileLayout("wallwave", ("x_m", "y_m"), _pattern(RSS_COLUMN), ())
 UJI = FileLayout("UJIIndoorLoc", _UJI_LABELS, r"(WAP\d+)", (100,), floor_height_m=3.7)
@@ -67,6 +70,13 @@ RSS_FILE = replace(HEADERLESS, ap_pattern=UJI.ap_pattern)
 """Nothing but readings, beside a file of positions."""
 
 RSS_NAMES = ("(wifi)?(rssi?|signal(strength|level)?|dbm)(value|level|dbm)?", "level")
+TIME_NAMES = (
+    "scantime(stamp)?",
+    "timestamp",
+    "time",
+    "datetime",
+    ".*(timestamp|time)(utc|local)?|t|ts|epoch",
+)
 # Each role's usual headers, best first. "level" is the RSS in Android's scan results and otherwise
 # a floor, so the RSS is looked for first.
 _READING_ROLES = {
@@ -79,13 +89,7 @@ _READING_ROLES = {
     ),
     "rss": RSS_NAMES,
     "scan": (f"(scan|fingerprint){NUMBERING}", f"sample{NUMBERING}"),
-    "time": (
-        "scantime(stamp)?",
-        "timestamp",
-        "time",
-        "datetime",
-        ".*(timestamp|time)(utc|local)?|t|ts|epoch",
-    ),
+    "time": TIME_NAMES,
     **FREQUENCY_NAMES,
 }
 _LABEL_ROLES = {

@@ -16,11 +16,16 @@ from wallwave.tables.columns import Columns
 from wallwave.tables.frequencies import FREQUENCY_NAMES, read_frequencies_ghz
 from wallwave.tables.input_table import InputTable, check_size
 
+MAX_AGE_S = 5.0
+"""Two or three scans of a phone, in which its owner walks about 6 m."""
+
 
 def pivot(columns: Columns, log: MeasuredScans, notes: list[str]) -> MeasuredScans:
     """Gather a `log` with one reading a row into scans, and add to `notes` how."""
     table, roles, readings = columns.table, columns.roles, log.rss[:, 0]
-    labels = [label for label in (log.floor, log.building, log.device) if label is not None]
+    labels = [
+        label for label in (log.floor, log.building, log.device, log.walk) if label is not None
+    ]
     aps, ap_names = number_aps(table, roles["ap"], readings)
     if not ap_names:
         raise table.error("it names no AP; check `ap=`", column=roles["ap"])
@@ -46,20 +51,26 @@ def pivot(columns: Columns, log: MeasuredScans, notes: list[str]) -> MeasuredSca
     if roles.keys() & FREQUENCY_NAMES:
         ghz = ap_frequencies_ghz(read_frequencies_ghz(table, roles), aps)
         notes.append(f"Frequencies are known for {np.isfinite(ghz).sum():,} of {len(ghz):,} APs.")
-    return replace(log.take(middle_rows), rss=rss, ap_names=ap_names, frequencies_ghz=ghz)
+    age_s = None
+    if log.age_s is not None:
+        age_s = np.full_like(rss, np.nan)
+        age_s[scans[rows], aps[rows]] = log.age_s[rows, 0]
+    middles = log.take(middle_rows)
+    return replace(middles, rss=rss, ap_names=ap_names, frequencies_ghz=ghz, age_s=age_s)
 
 
-def is_fresh(source: str, age_s: Floats, max_age_s: float, notes: list[str]) -> Mask:
+def is_fresh(source: str, age_s: Floats, max_age_s: float | None, notes: list[str]) -> Mask:
     """Which readings are young enough to keep. A phone lists an AP long after it last heard it."""
-    stale = age_s > max_age_s
-    if stale.size and stale.all():
+    max_age_s = MAX_AGE_S if max_age_s is None else max_age_s
+    stale, count = age_s > max_age_s, np.isfinite(age_s).sum()
+    if count and stale.sum() == count:
         raise InputError(
             f"{source}: every reading was last seen over {max_age_s:g} s before its scan, so the "
             "two times may be on different clocks; keep all readings with `max_age_s=inf`"
         )
     if stale.any():
         notes.append(
-            f"Dropped {stale.mean():.0%} of the readings, which were last seen over "
+            f"Dropped {stale.sum():,} of {count:,} readings, which were last seen over "
             f"{max_age_s:g} s before their scan; `max_age_s=` changes that."
         )
     return ~stale

@@ -20,7 +20,8 @@ class ReadOptions:
     unit: str | float | None
     unsigned: bool
     same_site: bool
-    max_age_s: float
+    max_age_s: float | None
+    time_unit: str | None
     known_aps: Sequence[str] = ()
     """Those of the survey, while its test is read."""
 

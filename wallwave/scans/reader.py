@@ -11,6 +11,7 @@ from simulator.errors import InputError
 from simulator.scans import Scans
 from wallwave.files.paths import FilePath, is_path
 from wallwave.scans.alignment import align
+from wallwave.scans.clock import UNITS_PER_S
 from wallwave.scans.file_layouts import (
     COLLECTION,
     DSI,
@@ -43,8 +44,6 @@ if TYPE_CHECKING:
 
 Source: TypeAlias = "FilePath | pd.DataFrame"
 Column: TypeAlias = str | int
-MAX_AGE_S = 5.0
-"""Two or three scans of a phone, in which its owner walks about 6 m."""
 _POSITION_FILES = ("crd", "coordinates", "coords")
 
 
@@ -64,6 +63,8 @@ def read_scans(
     rss: Column | None = None,
     scan: Column | None = None,
     time: Column | None = None,
+    walk: Column | None = None,
+    last_seen: Column | None = None,
     position: Column | None = None,
     positions_file: "Source | Sequence[Source] | None" = None,
     ap_columns: Column | Sequence[Column] | None = None,
@@ -72,6 +73,7 @@ def read_scans(
     floor_height_m: float | None = None,
     unit: str | float | None = None,
     unsigned: bool = False,
+    time_unit: str | None = None,
     max_age_s: float | None = None,
     same_site: bool = False,
     known_aps: Sequence[str] = (),
@@ -85,7 +87,9 @@ def read_scans(
         sheet: The sheet of a workbook that has several tables.
         x, y, z, floor, building, room, device: Columns that do not have a usual name, by name
             or by number from 1.
-        ap, rss, scan, time: The same, for a table with one row per reading.
+        ap, rss, scan: The same, for a table with one row per reading.
+        time, walk: The columns that say when a scan was taken, and on which walk.
+        last_seen: The column that says when a reading was really taken, with one row per reading.
         position: A column whose cells hold x and y together, such as "[1.5, 2]".
         positions_file: A second table with the positions: a row for each scan, or for each
             value of a column that both have. `read_split` takes a list, with one for each file.
@@ -97,6 +101,7 @@ def read_scans(
         unit: That of the positions: "m", "cm", "mm", "in", "ft", "degrees", or the metres in
             one cell or pixel.
         unsigned: Whether the readings lack their minus, so that 65 is -65 dBm.
+        time_unit: That of times that are numbers: "s", "ms", "us", "ns", "min" or "days".
         max_age_s: Readings that were last seen longer than this before their scan are dropped.
             The default is 5 s, and `math.inf` keeps them all.
         same_site: Lets `align` pair these scans with others whose APs are very unlike theirs.
@@ -105,7 +110,8 @@ def read_scans(
     Example:
         >>> import pandas as pd
         >>> frame = pd.DataFrame({"x_ft": [10], "y_ft": [0], "AP1": [-50]})
-        >>> read_scans(frame).positions
+        >>> import wallwave as ww
+        >>> ww.read_scans(frame).positions
         array([[3.048, 0.   ]])
     """
     if part not in (None, "train", "test"):
@@ -116,12 +122,15 @@ def read_scans(
         raise InputError(f"`floor_height_m=` must be a height above 0 m, not {floor_height_m}")
     if max_age_s is not None and not max_age_s >= 0:
         raise InputError(f"`max_age_s=` must be 0 s or more, not {max_age_s}")
+    if time_unit not in (None, *UNITS_PER_S):
+        raise InputError(f"`time_unit=` is one of {', '.join(UNITS_PER_S)}; not {time_unit!r}")
     if z and floor_height_m:
         raise InputError("`z=` and `floor_height_m=` both give the height; leave one out")
     if ap_columns and (ap or rss):
         raise InputError("give `ap_columns=` for a column per AP or `ap=` and `rss=`, not both")
     named = {"ap": ap, "rss": rss, "scan": scan, "x": x, "y": y, "z": z, "floor": floor}
     named |= {"building": building, "room": room, "device": device, "time": time}
+    named |= {"walk": walk, "last_seen": last_seen}
     stated = {role: str(name) for role, name in named.items() if name not in (None, "")}
     files = _as_files(positions_file)
     if len(files) > 1:
@@ -135,13 +144,15 @@ def read_scans(
         unit=unit,
         unsigned=unsigned,
         same_site=same_site,
-        max_age_s=MAX_AGE_S if max_age_s is None else max_age_s,
+        max_age_s=max_age_s,
+        time_unit=time_unit,
         known_aps=known_aps,
     )
     if is_path(path) and (traces := trace_files(path)):
         for_tables = stated | {"sheet": sheet, "position": position, "positions_file": files}
         for_tables |= {"ap_columns": ap_columns, "ignore": ignore, "unsigned": unsigned}
-        for name in filter(for_tables.get, for_tables) if not unit else ["unit"]:
+        for_tables |= {"unit": unit, "time_unit": time_unit}
+        for name in filter(for_tables.get, for_tables):
             raise InputError(f"{path} holds traces, whose layout is fixed; leave out `{name}=`")
         return read_traces(Path(path), traces, options)
     part, halves = part or "train", path if is_path(path) and has_halves(path) else None

@@ -12,11 +12,12 @@ from simulator.scans import LABELS
 from wallwave.scans import file_layouts, heights, positions
 from wallwave.scans.access_points import ap_key, find_ap_columns, holds_readings
 from wallwave.scans.file_layouts import HEADERLESS, OWN, UJI, FileLayout, matching, pick_columns
-from wallwave.scans.long_format import pivot
+from wallwave.scans.long_format import is_fresh, pivot
 from wallwave.scans.markers import read_rss
 from wallwave.scans.measured import MeasuredScans, ReadOptions
 from wallwave.scans.public_surveys import numbered_aps
 from wallwave.scans.scan_numbers import describes_readings
+from wallwave.scans.walk_columns import match_walk_roles, with_walks
 from wallwave.tables.cells import list_names, spelling_key
 from wallwave.tables.columns import FLOOR_HINT, Columns
 from wallwave.tables.input_table import InputTable
@@ -32,8 +33,14 @@ def interpret(table: InputTable, layout: FileLayout, options: ReadOptions) -> Me
     ignored = pick_columns(table, options.ignore)
     stated = _stated_aps(table, layout, options)
     is_wide = bool(stated or options.ap_columns)
-    used = {*ignored, *stated, *means, *frequencies}
+    ages = matching(table, file_layouts.AGE_PATTERN)
+    axes = map(table.find, file_layouts.ODOMETRY_COLUMNS)
+    odometry = [column for column in axes if column is not None and column not in ignored]
+    used = {*ignored, *stated, *means, *frequencies, *ages, *odometry}
     columns = file_layouts.find_roles(table, options, used, is_wide)
+    if layout is OWN:
+        columns.match("time", ("time",), lambda column: table.names[column] != "time_s")
+    match_walk_roles(columns)
     roles = columns.roles
     if "rss" in roles:
         if not columns.stated & {"ap", "rss"} and len(find_ap_columns(columns, ask=False)) > 1:
@@ -79,6 +86,19 @@ def interpret(table: InputTable, layout: FileLayout, options: ReadOptions) -> Me
         "same_site": options.same_site,
     }
     scans = MeasuredScans(rss, ap_names=tuple(aps.values()), **labels, **fields)
+    if layout is OWN and "time" in roles and table.names[roles["time"]] == "time_s":
+        scans = replace(scans, time_s=table.numbers(roles["time"]))
+    else:
+        scans = with_walks(columns, scans, options, notes)
+    if len(odometry) == 2:
+        scans = replace(scans, odometry_m=table.matrix(odometry))
+    if ages and "rss" not in roles:
+        scans = replace(scans, age_s=_per_ap(table, ages, scans.ap_names))
+    # Ages that wallwave wrote have been through a limit already, and must read back as written.
+    if scans.age_s is not None and (not ages or options.max_age_s is not None):
+        fresh = is_fresh(table.source, scans.age_s, options.max_age_s, notes)
+        rss, age_s = (np.where(fresh, values, np.nan) for values in (scans.rss, scans.age_s))
+        scans = replace(scans, rss=rss, age_s=age_s)
     if "rss" in roles:
         scans = pivot(columns, scans, notes)
     else:
@@ -130,9 +150,7 @@ def _read_labels(columns: Columns, layout: FileLayout) -> dict[str, Any]:
         if "floor" not in columns.stated:
             heights.check_guessed_floors(columns, labels["floor"])
     for role, dtype in LABELS.items():
-        if role in roles and dtype is float:
-            labels[role] = table.finite_numbers(roles[role])
-        elif role in roles and dtype is object:
+        if role in roles and dtype is object:
             spellings.clear()
             labels[role] = table.text(roles[role], str if layout is OWN else tidy)
             # UJIIndoorLoc fills these columns with 0 where it does not know.

@@ -22,9 +22,11 @@ from simulator.threads import map_blocks
 from wallwave.files.output import new_file
 from wallwave.files.paths import FilePath
 from wallwave.scans.file_layouts import (
+    AGE_COLUMN,
     FREQUENCY_COLUMN,
     MEAN_RSS_COLUMN,
     MEAN_RSS_PATTERN,
+    ODOMETRY_COLUMNS,
     RSS_COLUMN,
 )
 from wallwave.scans.public_surveys import numbered_aps
@@ -68,7 +70,8 @@ def _blocks(chunks: Iterable[Scans]) -> Iterator[Scans]:
     """The chunks, cut to a bounded size and checked to have the same columns."""
     shapes = set()
     for chunk in chunks:
-        absent = (chunk.mean_rss is None, chunk.frequencies_ghz is None)
+        extras = (chunk.mean_rss, chunk.frequencies_ghz, chunk.odometry_m, chunk.age_s)
+        absent = [values is None for values in extras]
         shapes.add((*chunk.ap_names, chunk.positions.shape[1], *chunk.labels, *absent))
         if len(shapes) > 1:
             raise InputError("every chunk of scans must have the same APs and the same labels")
@@ -90,9 +93,11 @@ def _own_columns(scans: Scans) -> NamedArrays:
     return [
         *zip(("x_m", "y_m", "z_m"), scans.positions.T.astype(np.float64), strict=False),
         *scans.labels.items(),
+        *_per_ap("{}", ODOMETRY_COLUMNS, scans.odometry_m),
         *_per_ap(RSS_COLUMN, scans.ap_names, scans.rss),
         *_per_ap(MEAN_RSS_COLUMN, scans.ap_names, scans.mean_rss),
         *_per_ap(FREQUENCY_COLUMN, scans.ap_names, ghz),
+        *_per_ap(AGE_COLUMN, scans.ap_names, scans.age_s),
     ]
 
 
@@ -115,7 +120,10 @@ def _uji_columns(scans: Scans) -> NamedArrays:
     return [
         *_per_ap("{}", names, np.where(np.isnan(scans.rss), _UJI_NOT_HEARD, scans.rss)),
         *((name, unknown if values is None else values) for name, values in labels.items()),
+        *((name, values) for name, values in scans.labels.items() if name in ("walk", "time_s")),
+        *_per_ap("{}", ODOMETRY_COLUMNS, scans.odometry_m),
         *_per_ap(MEAN_RSS_COLUMN, names, scans.mean_rss),
+        *_per_ap(AGE_COLUMN, names, scans.age_s),
     ]
 
 

@@ -16,7 +16,7 @@ from wallwave.scans.alignment import align, match_aps
 from wallwave.scans.reader import read_scans, read_split
 from wallwave.scoring.folds import folds_by_place, has_several_walks
 from wallwave.scoring.methods import resolve_methods
-from wallwave.scoring.plausibility import doubts
+from wallwave.scoring.plausibility import doubts, refuse_shared_walks
 from wallwave.scoring.result import Result
 from wallwave.scoring.score import score
 from wallwave.scoring.sites import Site
@@ -85,6 +85,8 @@ def measured_site(
     survey, held_out = _aligned(train, test, read_options)
     if survey.blind.all():
         raise InputError("the survey is empty: no scan hears any AP; check `not_heard=`")
+    if held_out is not None:
+        refuse_shared_walks(survey, held_out)
     known_m = None if ap_positions is None else _ap_positions_m(ap_positions, survey)
     notes = [*survey.notes, *(held_out.notes if held_out else ()), *doubts(survey, held_out)]
     fold = folds_by_place(survey, folds, seed) if held_out is None else None

@@ -3,14 +3,18 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 from scipy.spatial import KDTree
 
+from simulator.errors import InputError
 from simulator.scans import Scans
+from wallwave.tables.cells import list_names
 
 _STRAY_EXTENTS = 10
 _MARGIN_M = 10.0
 _NOTABLE_SHARE = 0.05
 _ROUNDING_M = 0.25
+_NEXT_SCAN_S, _FASTEST_M_S = 10.0, 2.5
 
 
 def doubts(survey: Scans, test: Scans | None) -> list[str]:
@@ -18,7 +22,7 @@ def doubts(survey: Scans, test: Scans | None) -> list[str]:
     found = list(_about_strays("survey", survey))
     if test is not None:
         found += [*_about_strays("test", test), *_about_extent(survey, test)]
-        found += _about_copies(survey, test)
+        found += [*_about_copies(survey, test), *_about_cut_walks(survey, test)]
     return found
 
 
@@ -61,4 +65,46 @@ def _about_copies(survey: Scans, test: Scans) -> Iterator[str]:
         yield (
             f"About {share:.0%} of the test scans are in the survey too, so these errors are too "
             "low. Give other scans, or no test file to cross-validate."
+        )
+
+
+def refuse_shared_walks(survey: Scans, test: Scans) -> None:
+    """A walk is in both if a scan of it is, whatever the two files call the walk."""
+    if test.walk is None or survey.time_s is None or test.time_s is None:
+        return
+
+    def keys(scans: Scans) -> list[int]:
+        rows = np.column_stack([np.asarray(scans.time_s), scans.positions, scans.rss])
+        return [hash(row.tobytes()) for row in np.nan_to_num(rows)]
+
+    copied = np.isin(keys(test), keys(survey)) & ~test.blind
+    # Two simulated walks may start alike, so one shared scan of many is not enough.
+    shares = pd.Series(copied).groupby(test.walk).mean()
+    if names := [str(name) for name in shares.index[shares > 0.5]]:
+        raise InputError(
+            f"the test's walk(s) {list_names(names)} are in the survey too, so methods would be "
+            "tested on what they were fitted on; take them out of one side, or give the survey "
+            "alone to cross-validate"
+        )
+
+
+def _about_cut_walks(survey: Scans, test: Scans) -> Iterator[str]:
+    """Two files may both count walks from 1, so the test's scans must also fit in between."""
+    if any(labels is None for s in (survey, test) for labels in (s.walk, s.time_s)):
+        return
+
+    def frame(scans: Scans) -> pd.DataFrame:
+        place_m = scans.positions[:, :2] @ [1, 1j]
+        columns = {"walk": scans.walk, "s": scans.time_s, "at_s": scans.time_s, "m": place_m}
+        return pd.DataFrame(columns).astype({"walk": str}).dropna().sort_values("s")
+
+    pairs = pd.merge_asof(frame(test), frame(survey), on="s", by="walk", direction="nearest")
+    pairs["gap_s"] = abs(pairs["at_s_x"] - pairs["at_s_y"])
+    near = pairs[pairs["gap_s"] <= _NEXT_SCAN_S]
+    joins = (near["gap_s"] > 0) & (abs(near["m_x"] - near["m_y"]) <= _FASTEST_M_S * near["gap_s"])
+    is_cut = joins.groupby(near["walk"]).all()
+    if names := is_cut.index[is_cut].tolist():
+        yield (
+            f"Walk(s) {list_names(names)} seem to be partly in the survey and partly in the test, "
+            "which makes these errors too low. Keep each walk on one side."
         )
