@@ -276,7 +276,7 @@ class Simulation:
     def stream(self, phase: Phase, *, noise_free: bool = False) -> Iterator[Scans]:
         """The same scans as `survey()` or `test()`, in chunks of bounded size."""
         self.check_size(phase, MAX_READINGS_STREAMED)
-        if walks := self._walks(phase):
+        if walks := self.walks(phase):
             return self._measure_walks(walks, phase, noise_free)
         scans = getattr(self.scenario, phase).scans
         count, step = self._spot_count(phase), self._rows_within(_BATCH_LINKS)
@@ -303,8 +303,8 @@ class Simulation:
         }
         return self.scenario.with_overrides(plain)
 
-    def _walks(self, phase: Phase) -> list[Walk]:
-        """Empty where the phase has points instead."""
+    def walks(self, phase: Phase) -> list[Walk]:
+        """The routes and steps of a phase's walks; none where it has points instead."""
         scenario = self.scenario
         if not (wanted := getattr(scenario, phase).walks):
             return []
@@ -315,7 +315,7 @@ class Simulation:
 
     def _fixed_spots(self, phase: Phase) -> ScanPoints | None:
         """All the spots of a phase; None where they are drawn at random, a chunk at a time."""
-        if walks := self._walks(phase):
+        if walks := self.walks(phase):
             return join_points([walk.spots for walk in walks])
         survey, points = self.scenario.survey, self.scenario.test.points
         with self.scenario.locating():

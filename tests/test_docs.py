@@ -24,7 +24,9 @@ def test_python_examples_run(page, tmp_path, monkeypatch):
 
 def test_scenario_examples_are_valid_alone_or_after_the_first():
     listed, generated, *parts = manual.blocks("scenarios.md", "yaml")
-    for text in (generated, "".join([listed, *parts, *manual.blocks("sweeps.md", "yaml")])):
+    walks = parts.pop(next(n for n, part in enumerate(parts) if "walks:" in part))
+    whole = "".join([listed, *parts, *manual.blocks("sweeps.md", "yaml")])
+    for text in (generated, whole, listed + walks):
         sim, _ = check_scenario(ww.parse_scenario(text))
         assert not sim.test().blind.all()
 

@@ -106,6 +106,34 @@ def assert_scores_as_run_does(page, folder):
     return scenario
 
 
+def test_methods_follow_a_drawn_route(plan, tmp_path):
+    take(plan, "Route")
+    press(plan, "Walk")
+    plan.get_by_role("combobox", name="Follow with").click()
+    plan.get_by_role("option", name="auto", exact=True).click()
+    plan.keyboard.press("Escape")
+    expect(plan.get_by_role("option")).to_have_count(0)
+    for count, at_m in enumerate([(3, 5), (10, 5), (10, 10)], start=1):
+        plan.mouse.click(*pixel(plan, *at_m))
+        expect(plan.locator(".waypoint")).to_have_count(count)
+    plan.mouse.click(*pixel(plan, 20, 20.8))
+    expect(plan.locator(".toast")).to_contain_text("outside the floor")
+
+    result = ww.run(download(plan, tmp_path), ["wknn", "kalman"])
+    means = [f"{result.metrics[name]['mean_m']:.2f}" for name in ("wknn", "kalman")]
+    expect(plan.locator(".following tbody td:nth-child(2)")).to_have_text(means)
+    expect(plan.locator(".walkers output")).to_have_text(f"{result.test.time_s[-1]:g} s")
+    expect(plan.locator(".walkers button")).to_have_text("Play")
+    for name, end_m in (("walker", (10, 10)), ("kalman", result.positions["kalman"][-1])):
+        box = plan.locator(f".walkers [data-name={name}] circle").bounding_box()
+        middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        assert middle == pytest.approx(pixel(plan, *end_m), abs=3)
+
+    press(plan, "Clear the route")
+    expect(plan.locator(".walkers, .waypoint")).to_have_count(0)
+    assert download(plan, tmp_path).test == released("office").test
+
+
 def rss_cell(page, ap):
     row = page.locator(".budget tr", has=page.get_by_role("cell", name=ap, exact=True))
     return row.locator("td").nth(-2)

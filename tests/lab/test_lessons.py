@@ -3,6 +3,7 @@
 import html
 import math
 import re
+from dataclasses import replace
 from string import Template
 
 import numpy as np
@@ -21,6 +22,7 @@ from wallwave.lab.lesson import BUNDLED_LESSONS, PANELS, choose_lessons, load_le
 from wallwave.lab.measures import MEASURES, measure
 from wallwave.lab.pages import frame_html, lesson_page
 from wallwave.lab.panels import PICTURES, TABLES, panel_html
+from wallwave.scoring.method_run import MethodRun
 
 (OWN,) = manual.blocks("lessons.md", "yaml")
 DOUBLING_DB = 20 * math.log10(2)
@@ -146,6 +148,22 @@ def test_the_steps_of_lesson_9_add_up_to_the_field_and_follow_its_values(monkeyp
     np.testing.assert_array_equal(all_but_the_day.sim.survey().rss, field.sim.survey().rss)
 
 
+@every_student
+def test_a_live_filter_buys_smoothness_with_lag_and_a_smoother_does_not(seed):
+    _, n = numbers(10, seed)
+    assert max(n("smoothed"), n("stepped")) < n("middle") < n("alone") < n("stiff")
+    assert n("stiff_lag") > 2 and abs(n("smoothed_lag")) < 1 and n("alone_length") > 2
+
+
+def test_lag_and_path_length_recover_a_planted_delay_and_stretch():
+    scene = numbers(10, None)[0].scene((0, 0))
+    result, true_m = scene.result, scene.result.test.positions
+    late_m = true_m[np.arange(len(true_m)) - np.minimum(result.test.time_s, 3).astype(int)]
+    for fixes_m, name, expected in ((late_m, "lag", 3), (2 * true_m, "path-length", 2)):
+        planted = replace(result, runs={"planted": MethodRun(fixes_m=fixes_m)})
+        assert measure(replace(scene, scored=planted), name).value == approx(expected)
+
+
 every_lesson = pytest.mark.parametrize("path", BUNDLED_LESSONS, ids=lambda path: path.stem)
 
 
@@ -245,8 +263,8 @@ def test_the_manual_names_every_panel_and_measure():
 
 def test_the_manuals_lesson_is_exported_for_each_student(tmp_path):
     (tmp_path / "own.yaml").write_text(OWN)
-    export(choose_lessons([tmp_path / "own.yaml"], only=[10]), tmp_path / "out", students=2)
-    first, second = ((tmp_path / f"out/student-{n}/10-own.html").read_text("utf-8") for n in (1, 2))
+    export(choose_lessons([tmp_path / "own.yaml"], only=[11]), tmp_path / "out", students=2)
+    first, second = ((tmp_path / f"out/student-{n}/11-own.html").read_text("utf-8") for n in (1, 2))
     assert first.count("<template") == 3 and first != second
     key = (tmp_path / "out/answer-key.html").read_text("utf-8")
     for seed in (1, 2):
@@ -307,7 +325,7 @@ def test_so_does_one_in_its_own_scenario_or_in_a_step(tmp_path, number, right, w
 
 def test_a_lesson_with_a_mistake_costs_the_index_only_its_own_card(tmp_path):
     (tmp_path / "typo.yaml").write_text(OWN.replace("intro: ", "intro: $yaer "))
-    files = choose_lessons([tmp_path / "typo.yaml", tmp_path / "deleted.yaml"], only=[1, 10, 11])
+    files = choose_lessons([tmp_path / "typo.yaml", tmp_path / "deleted.yaml"], only=[1, 11, 12])
     index = pages.index_page(files, None, dict.fromkeys(files, ""), live=True)
     assert "A signal spreads out" in index and "typo.yaml:3: intro" in index
     assert index.count('class="mistake"') == 2

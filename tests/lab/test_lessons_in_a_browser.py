@@ -38,8 +38,8 @@ def move_a_slider(page):
 
 def test_every_lesson_opens_answers_and_fits_the_screen(page, address):
     page.goto(f"{address}/lessons")
-    expect(page.locator(".cards a")).to_have_count(10)
-    for number in range(1, 10):
+    expect(page.locator(".cards a")).to_have_count(11)
+    for number in range(1, 11):
         page.goto(f"{address}/lessons/{number}")
         move_a_slider(page)
         expect(page.locator(".answer li").first).to_be_hidden()
@@ -83,8 +83,8 @@ def test_a_wall_of_the_lesson_costs_the_same_on_the_floor_plan(page, address):
 
 
 def test_a_lecturers_own_lesson_needs_no_python_and_stays_text(page, address):
-    page.goto(f"{address}/lessons/10")
-    expect(page.locator("h1")).to_have_text(f"10 {NASTY}")
+    page.goto(f"{address}/lessons/11")
+    expect(page.locator("h1")).to_have_text(f"11 {NASTY}")
     expect(page.locator(".intro")).to_contain_text("<script>alert(1)</script>")
     expect(page.locator(".answer")).to_contain_text("It is 5.00 m.")
 
@@ -96,7 +96,7 @@ def test_every_handout_works_from_disk_and_holds_no_answer(page, tmp_path):
     answers = page.locator(".answer > p:last-child").all_inner_texts()
     page.goto((tmp_path / "handout" / "index.html").as_uri())
     links = page.locator(".cards a").evaluate_all("links => links.map((link) => link.href)")
-    assert len(links) == 9 and len(answers) >= 7
+    assert len(links) == 10 and len(answers) >= 7
     for link in links:
         page.goto(link)
         move_a_slider(page)

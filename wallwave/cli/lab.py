@@ -38,7 +38,7 @@ def lab(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8642,
     browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
 ) -> None:
-    """Teach and try things in a browser: a live floor plan and nine lessons."""
+    """Teach and try things in a browser: a live floor plan and ten lessons."""
     if export is None and students:
         raise InputError("--students is for hand-outs; add --export DIR")
     if export is not None and (scenario != "office" or overrides.sets):

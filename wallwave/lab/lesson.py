@@ -28,8 +28,9 @@ from wallwave.lab.panels import PICTURES, TABLES
 from wallwave.lab.scene import Scene, View
 from wallwave.simulation.scenario import Scenario, load_scenario
 
-BUNDLED_LESSONS = tuple(sorted((Path(__file__).parent / "lessons").glob("*.yaml")))
-_FORMAT_1_FOLDER = Path(__file__).parent / "lessons/format-1"
+_FOLDER = Path(__file__).parent / "lessons"
+BUNDLED_LESSONS = tuple(sorted(_FOLDER.glob("*.yaml"), key=lambda f: int(f.stem.split("-")[0])))
+_FORMAT_1_FOLDER = _FOLDER / "format-1"
 """The bundled scenarios that have changed since 0.1.0, as lessons of format 1 know them."""
 PANELS = (*PICTURES, *TABLES, "readouts")
 

@@ -11,7 +11,9 @@ from wallwave.display.drawing import Raster
 from wallwave.lab import probes
 from wallwave.lab.scene import Scene
 
-_DECIMALS = {"dBm": 1, "dB": 1, "m": 2, "times": 1}
+_DECIMALS = {"dBm": 1, "dB": 1, "m": 2, "s": 1, "times": 1}
+
+_LAGS_S = np.arange(-100, 301) / 10
 
 
 class Quantity(NamedTuple):
@@ -45,6 +47,33 @@ def _farthest_look_alike_m(scene: Scene) -> float:
     points_m = Raster.over(plan, len(scene.sim.ap_names)).points_m
     inside_m = points_m[plan.contains(points_m)]
     return probes.farthest_look_alike_m(scene.sim, scene.at, inside_m, scene.view.floor)
+
+
+def _paths_m(scene: Scene) -> list[tuple[Floats, Floats, Floats]]:
+    """For each test walk: its times, and the true and the method's x + iy."""
+    test, fixes_m = scene.result.test, scene.result.positions[scene.method]
+    if test.walk is None or test.time_s is None:
+        raise InputError("the test has no walks; give `test.walks`")
+    true_m, fixes_m = test.positions[:, :2] @ [1, 1j], fixes_m[:, :2] @ [1, 1j]
+    walks = (test.walk == name for name in dict.fromkeys(test.walk))
+    return [(test.time_s[rows], true_m[rows], fixes_m[rows]) for rows in walks]
+
+
+def _lag_s(scene: Scene) -> float:
+    """The delay of the true path that brings it nearest to the fixes, by least squares."""
+    squares_m2 = sum(
+        (np.abs(np.interp(time_s - _LAGS_S[:, None], time_s, true_m) - fixes_m) ** 2).sum(axis=1)
+        for time_s, true_m, fixes_m in _paths_m(scene)
+    )
+    return _LAGS_S[np.argmin(squares_m2)]
+
+
+def _path_length(scene: Scene) -> float:
+    """Over the true length. Fixes that jump about make a long path."""
+    true_m, fixes_m = sum(np.abs(np.diff(paths_m)).sum(axis=1) for _, *paths_m in _paths_m(scene))
+    if not true_m:
+        raise InputError("nobody moves on the test's walks")
+    return fixes_m / true_m
 
 
 def _metric(key: str) -> Callable[[Scene], float]:
@@ -81,6 +110,8 @@ MEASURES: dict[str, tuple[str, Callable[[Scene], float]]] = {
     "farthest-look-alike": ("m", _farthest_look_alike_m),
     "mean-error": ("m", _metric("mean_m")),
     "p90-error": ("m", _metric("p90_m")),
+    "lag": ("s", _lag_s),
+    "path-length": ("times", _path_length),
     "groups": ("", _diagnostic("subareas", "clusters")),
     "share-searched": ("%", _diagnostic("share_searched", times=100)),
     "hit-rate": ("%", _diagnostic("subarea_hit_rate", "cluster_hit_rate", times=100)),

@@ -81,6 +81,24 @@ def _error_map(scene: Scene, ax: Axes) -> None:
     drawing.draw_aps(ax, world, world.ap_floor == scene.view.floor, named=False)
 
 
+def _path(scene: Scene, ax: Axes) -> None:
+    """On the whole floor, so that the view holds still while a slider moves."""
+    plot.path(scene.result, scene.method, ax=ax)
+    drawing.map_axes(ax, drawing.floor_corners_m(scene.sim.building.floors[scene.view.floor]))
+    style.title(ax, f"The walk (black), and the fixes of {scene.method}")
+    if key := ax.get_legend():
+        key.remove()
+
+
+def _error_in_time(scene: Scene, ax: Axes) -> None:
+    plot.error_in_time(scene.result, ax=ax).margins(y=0.35)  # Room for the legend.
+    ax.autoscale(axis="y")
+    ax.set_ylim(0, scene.view.error_scale_m)
+    lines = dict(zip(scene.result.positions, ax.lines, strict=True))
+    style.legend(ax, lines, loc="upper right", ncols=2, borderpad=0, columnspacing=0.8)
+    style.title(ax, "Error along the walk")
+
+
 def _partition(scene: Scene, ax: Axes) -> None:
     plot.partition(scene.result, scene.method, scene.view.floor, ax=ax)
     model: Any = scene.result.runs[scene.method].model
@@ -131,6 +149,8 @@ PICTURES = {
     ),
     "cdf": Picture("Distribution of each method's errors", _CHART, _cdf),
     "error-map": Picture("Map of a method's errors", _KEYED_MAP, _error_map),
+    "path": Picture("Map of a walk and a method's fixes", _MAP, _path),
+    "error-in-time": Picture("Each method's error along a walk", _CHART, _error_in_time),
     "ranges": Picture("Range circles from one scan", _MAP, _stage(spots.ranges)),
     "partition": Picture("Map of a pipeline's subareas or clusters", _MAP, _partition),
     "kept-aps": Picture("The APs that a pipeline uses", _BARS, _stage(stages.kept_aps)),

@@ -49,6 +49,8 @@ class View(Section):
 class Scene:
     scenario: Scenario
     view: View
+    scored: "Scores | None" = None
+    """The result, where it is already known."""
 
     @cached_property
     def sim(self) -> Simulation:
@@ -92,7 +94,10 @@ class Scene:
 
     @cached_property
     def result(self) -> "Scores":
-        return _scored(_Trial(self.scenario.model_dump_json(), self.view.average, self.sim))
+        if self.scenario.test.walks and self.view.average > 1:
+            raise self.mistake("a walker's scans are not averaged; leave this out", "average")
+        trial = _Trial(self.scenario.model_dump_json(), self.view.average, self.sim)
+        return self.scored or _scored(trial)
 
     @property
     def method(self) -> str:
@@ -130,6 +135,7 @@ def _scored(trial: _Trial) -> "Scores":
     sim = trial.sim
     if trial.average > 1:
         sim = Simulation(sim.scenario.with_overrides({"test.scans": trial.average}))
+    sim = sim.possible_world()
     sim.check_size("survey", MAX_READINGS)
     sim.check_size("test", MAX_READINGS)
     test = probes.averaged(sim.test(), trial.average) if trial.average > 1 else sim.test()

@@ -123,6 +123,12 @@ class Bench:
         return self.scenario not in self.on_file
 
     @property
+    def route(self) -> tuple[tuple[float, ...], ...]:
+        """The waypoints of the test's first listed walk, which the Route tool draws."""
+        walks = self.scenario.test.walks
+        return walks[0].waypoints if isinstance(walks, tuple) else ()
+
+    @property
     def chosen_ap(self) -> AccessPoint | None:
         """The box whose map is shown."""
         mapped = dict(self.sim.networks().radios.box_of).get(self.view.ap or "", self.view.ap)
@@ -192,6 +198,8 @@ class Bench:
         # Some mistakes, such as a material that lacks a band, show only in a link.
         sim.mean_rss(sim.ap_positions[:1])
         bench = replace(self, draft=draft, sim=sim, past=past, future=future, gesture=gesture)
+        if bench.route:
+            sim.walks("test")  # Refuses a waypoint that walls close off.
         if draft.first_view is not self.draft.first_view:
             return replace(bench, view=draft.first_view).looking()
         same_place = sim.building.bounds_m == self.sim.building.bounds_m

@@ -42,6 +42,7 @@ def floor_drawing(plan: FloorPlan) -> dict[str, Any]:
         "extent": [*corners_m.min(axis=0).tolist(), *corners_m.max(axis=0).tolist()],
         "bounds": list(plan.area.bounds),
         "rings": [shapely.get_coordinates(ring).tolist() for ring in rings],
+        "stairs": plan.stairs,
         "rooms": [_label(room) | {"number": n} for n, room in enumerate(plan.rooms)],
         "walls": [
             {
@@ -62,7 +63,7 @@ def _label(room: Room) -> dict[str, Any]:
 
 
 def signal_drawing(bench: Bench) -> dict[str, Any]:
-    """The map, the APs and the spot."""
+    """The map, the APs, the spot and the route."""
     view, sim, chosen = bench.view, bench.sim, bench.chosen_ap
     area = sim.building.floors[view.floor].area
     aps = [
@@ -77,7 +78,19 @@ def signal_drawing(bench: Bench) -> dict[str, Any]:
         for key, ap in listed_aps(bench.scenario).items()
         if ap.floor == view.floor
     ]
-    return {"image": _as_png(map_dbm(bench)), "aps": aps, "spot": list(view.spot_in(sim))}
+    signal = {"image": _as_png(map_dbm(bench)), "aps": aps, "spot": list(view.spot_in(sim))}
+    return signal | _route_drawing(bench)
+
+
+def _route_drawing(bench: Bench) -> dict[str, Any]:
+    """The drawn route's waypoints on this floor, and each stretch of the way that they give."""
+    floor, parts = bench.view.floor, []
+    if bench.route:
+        spots = bench.sim.walks("test")[0].spots
+        on_a_floor = np.split(np.arange(len(spots)), np.flatnonzero(np.diff(spots.floor)) + 1)
+        parts = [spots.xy_m[rows].tolist() for rows in on_a_floor if spots.floor[rows[0]] == floor]
+    waypoints = [at[:2] for at in bench.route if (*at, 0)[2] == floor]
+    return {"floor": floor, "route": parts, "waypoints": waypoints}
 
 
 def map_dbm(bench: Bench) -> Floats:

@@ -15,6 +15,7 @@ from wallwave.files.scenarios import BUNDLED_FOLDER
 from wallwave.lab import worker
 from wallwave.lab.editor.bench import Bench
 from wallwave.lab.editor.controls import Choice, Mirror, toggle
+from wallwave.lab.editor.following import Following, chosen_methods
 from wallwave.lab.editor.tab import Tab
 from wallwave.lab.panels import panel_html
 from wallwave.lab.scene import Scene, View
@@ -50,21 +51,25 @@ class Inspector:
     def __init__(self, tab: Tab) -> None:
         self._tab = tab
         self._drawn: object = None
-        self._pages = toggle([*_SPOT_PAGES, "Score"], "Signal").props("spread")
+        self._pages = toggle([*_SPOT_PAGES, "Walk", "Score"], "Signal").props("spread")
         self._pages.on_value_change(self._on_page)
         self._figures = ui.html(sanitize=False).classes("figures")
         with ui.element().classes("score") as self._score:
             Score(tab)
+        self._walk = Following(tab).page
+        self._walk.visible = False
+        tab.show_walk = lambda: self._pages.set_value("Walk")
         tab.follow(self._show)
 
     async def _on_page(self) -> None:
+        self._walk.visible = self._pages.value == "Walk"
         self._tab.refresh()
         if self._pages.value not in _SPOT_PAGES:
             await worker.scoring.do(warm_up, "scores")
 
     async def _show(self, bench: Bench) -> None:
         names = _SPOT_PAGES.get(self._pages.value, ())
-        self._figures.visible, self._score.visible = bool(names), not names
+        self._figures.visible, self._score.visible = bool(names), self._pages.value == "Score"
         wanted = (bench.sim, bench.view, names)
         if not names or wanted == self._drawn:
             return
@@ -109,15 +114,11 @@ class Score:
         self._state.text = (
             "The scenario has changed since this score."
             if self._scored
-            else "Surveys the building, then has each method locate scans from random places."
+            else "Surveys the building, then has each method locate the test's scans."
         )
 
     async def _choose(self, names: list[str]) -> None:
-        """Methods that the scenario lists keep their parameters."""
-        listed = as_tuple(self._tab.bench.scenario.methods)
-        kept = [method for method in listed if method.name in names]
-        methods = [*kept, *(name for name in names if name not in {m.name for m in kept})]
-        await self._tab.edit(lambda _: {"methods": methods})
+        await self._tab.edit(lambda sim: {"methods": chosen_methods(sim.scenario, names)})
 
     async def _score(self) -> None:
         bench = self._tab.bench

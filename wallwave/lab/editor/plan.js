@@ -2,6 +2,7 @@
 // The SVG's units are pixels, so that marks keep their size whatever the building's.
 import camera, { clamp } from "camera";
 import tracing from "tracing";
+import walkers from "walkers";
 
 const SNAP_PX = 10;
 const DRAG_PX = 3;
@@ -22,8 +23,9 @@ function nearestOn([start, end], point) {
 
 export default {
   mixins: [camera, tracing],
+  components: { walkers },
   template: `
-    <div class="plan" :class="{ dense, tracing: picture }" :data-tool="tool">
+    <div class="plan" :class="{ dense, tracing: picture, playing: tracks }" :data-tool="tool">
       <div class="stage">
         <img v-if="floor && width" class="map" alt="" :src="signal.image" :style="mapStyle" />
         <svg ref="svg" aria-label="Floor plan" tabindex="-1" @pointerdown.capture="target = {}"
@@ -43,6 +45,9 @@ export default {
               <path :d="wall.line" :stroke="wall.colour" />
               <path :d="wall.line" class="reach" />
             </g>
+            <text v-for="at in floor.stairs" class="name" :transform="place(at)" dy="0.3em">stairs</text>
+            <path v-for="part in signal.route" class="route" :d="line(part)" />
+            <circle v-for="at in signal.waypoints" class="waypoint" :transform="place(at)" r="4" />
             <template v-if="sketch">
               <path class="sketch" :d="line(sketch.points)" />
               <text class="name" :transform="place(sketch.end)" dy="-0.8em">{{ sketch.size }}</text>
@@ -61,6 +66,7 @@ export default {
             </g>
           </template>
         </svg>
+        <walkers v-if="tracks && width" :tracks="tracks" :floor="signal.floor" :to-pixels="toPixels" />
         <form v-if="tool === 'picture'" class="panel" @submit.prevent="scalePicture">
           <template v-if="corners.length === 2">
             <label>Between these points (m)
@@ -93,7 +99,7 @@ export default {
         <span>dBm</span>
       </div>
     </div>`,
-  props: { floor: Object, signal: Object, legend: Object, tool: String, building: String },
+  props: { floor: Object, signal: Object, legend: Object, tracks: Object, tool: String, building: String },
   emits: ["moved", "used", "complained"],
   data: () => ({
     target: {}, // The AP, piece of wall or room that was last pressed on.

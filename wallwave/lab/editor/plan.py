@@ -15,7 +15,9 @@ _DRAG_INTERVAL_S = 0.02
 _MOST_LINKS_LISTED = 16
 
 
-class Canvas(ui.element, component="plan.js", dependencies=["camera.js", "tracing.js"]):
+class Canvas(
+    ui.element, component="plan.js", dependencies=["camera.js", "tracing.js", "walkers.js"]
+):
     """Draws its props, and reports pointer events in metres."""
 
 
@@ -38,6 +40,7 @@ class Plan:
         self._canvas.on("moved", self._on_move, throttle=_DRAG_INTERVAL_S)
         self._canvas.on("used", self._on_use)
         self._canvas.on("complained", lambda event: tab.complain(event.args))
+        tab.play = lambda tracks: self._canvas.props.update(tracks=tracks)
         self._where = ui.label().classes("heading")
         self._budget = ui.html(sanitize=False).classes("budget")
         tab.follow(self._show)
@@ -69,5 +72,7 @@ class Plan:
 
     async def _on_use(self, event: GenericEventArguments) -> None:
         tool = event.args.pop("tool")
+        if tool == "route":
+            self._tab.show_walk()
         stroke = Stroke(**event.args, **self._toolbar.take_options(tool))
         await self._tab.change(lambda bench: TOOLS[tool].use(bench, stroke))

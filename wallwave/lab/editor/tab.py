@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable
+from typing import Any
 
 from nicegui import background_tasks, run
 
@@ -19,6 +20,10 @@ class Tab:
         self.complain: Callable[[str], object] = lambda message: None
         self.tell: Callable[[str], object] = lambda message: None
         """Shows a message that is not about a mistake."""
+        self.play: Callable[[dict[str, Any] | None], object] = lambda tracks: None
+        """Plays a walk and its fixes over the plan; None ends that."""
+        self.show_walk: Callable[[], object] = lambda: None
+        """Turns the inspector to its Walk page."""
         self._keep = keep
         self._turn = asyncio.Lock()
         self._followers: list[Show] = []

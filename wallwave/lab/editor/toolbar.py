@@ -33,6 +33,8 @@ class Toolbar:
                 for key, tool in TOOLS.items()
                 if tool.width_m
             }
+            self._clear = ui.button("Clear the route").props("no-caps outline")
+            self._clear.on_click(lambda: tab.edit(lambda _: {"test.walks": None}))
             ui.element().classes("gap")
             self._floors = Choice("Floor", lambda floor: tab.look(floor=floor, ap=None))
             self._maps = Choice("Map", lambda name: tab.look(ap=name or None))
@@ -59,6 +61,7 @@ class Toolbar:
         self._caution.text = knobs.about_materials(sim) if tool.material else ""
         self._ap.show(bench.chosen_ap if key in ("move", "add") else None)
         self._room_name.visible = key == "room"
+        self._clear.visible = key == "route" and bool(bench.route)
         for owner, width in self._widths.items():
             width.visible = owner == key
         materials = [*_WALL_MATERIALS, *bench.scenario.materials] if tool.material else []

@@ -88,6 +88,15 @@ def _erase(bench: Bench, stroke: Stroke) -> Bench:
     return _on_floor(bench, floor_edits.erase, piece) if piece else bench
 
 
+def _add_waypoint(bench: Bench, stroke: Stroke) -> Bench:
+    waypoint = (*stroke.at, bench.view.floor) if bench.view.floor else stroke.at
+    if bench.route:
+        return bench.edited({"test.walks.0.waypoints": [*bench.route, waypoint]})
+    # As a whole section, which keeps its `points` for when the route is cleared.
+    test = bench.scenario.test.model_dump(exclude_unset=True)
+    return bench.edited({"test": test | {"walks": [{"waypoints": [waypoint]}]}})
+
+
 _SHAPE = "Drag a rectangle, or click each corner and then the first again."
 TOOLS = {
     "move": Tool(
@@ -126,6 +135,11 @@ TOOLS = {
     ),
     "paint": Tool("Paint", "Click a wall or door to give it the material.", _paint, "concrete"),
     "erase": Tool("Erase", "Click an access point, a wall, a door or a room's name.", _erase),
+    "route": Tool(
+        "Route",
+        "Click the places that a walker visits. The walk takes the place of the test's points.",
+        _add_waypoint,
+    ),
     "picture": Tool(
         "Picture",
         "Choose a picture to trace. Click two points and give their distance. Drag to shift it.",

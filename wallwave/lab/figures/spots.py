@@ -1,5 +1,7 @@
 """Maps about one spot: what looks like it, and where methods put it."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Circle
@@ -38,7 +40,8 @@ def fixes(result: Scores, scans: Scans, *, ax: Axes | None = None) -> Axes:
     spot_map(ax, sim, at_m, floor)
     keys = {}
     for method, look in style.method_styles(result.positions).items():
-        if method in result.runs and (model := result.runs[method].model) is not None:
+        model: Any = result.runs[method].model if method in result.runs else None
+        if hasattr(model, "predict"):  # A tracker has no fix for a scan on its own.
             fixes_m = model.predict(scans.rss)
             error_m = np.linalg.norm(fixes_m - scans.positions, axis=1).mean()
             dots = {"color": look["color"], "markersize": 4, "markeredgewidth": 0, "zorder": 6}
