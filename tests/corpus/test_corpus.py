@@ -47,6 +47,8 @@ def test_the_data_set_holds_every_reading_that_each_site_s_scenario_gives(corpus
     frame, sites = pd.read_parquet(corpus.scans), pd.read_csv(corpus.folder / "sites.csv")
     assert ds.dataset(corpus.scans).to_table().shape == frame.shape
     assert sites[COUNT][0] < sites[COUNT].max() and set(sites[FLOORS]) == {1, 2}
+    with pytest.raises(pa.ArrowInvalid, match="open-the-folder-scans"):
+        pd.read_parquet(corpus.folder)
     assert sites.redraws.any() and "drawn again" in corpus.notes[0]
     for row in sites.to_dict("records"):
         sim = ww.Simulation(ww.load_scenario(corpus.folder / row["scenario"]))

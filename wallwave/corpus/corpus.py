@@ -37,6 +37,13 @@ from wallwave.tables.export import write_table
 MAX_SITES = 100_000
 # Ranges that pass the first, quick test must not then fail by chance at the thousandth site.
 _FIRST_ATTEMPTS, _ATTEMPTS = 100, 5000
+_README = "README-open-the-folder-scans.txt"
+"""A Parquet reader that is given the top folder fails on this file first, and prints its name."""
+_CONTENTS = """\
+scans/      One Parquet data set: pandas.read_parquet("scans"). A folder in it is one site.
+scenarios/  The wallwave scenario that reproduces each site.
+sites.csv   What was drawn for each site.
+"""
 _UNFINISHED = "UNFINISHED-run-the-same-command-again.txt"
 """While the sites may still differ in their columns, this file stops Parquet readers by name."""
 
@@ -138,6 +145,7 @@ def simulate_corpus(
         summary |= {"complete": True, "sites": len(files), "seed": given.seed}
         with new_results("", out, summary, update=True, checksums=True) as (draft, _):
             write_table(table, draft / "sites.csv")
+            (draft / _README).write_text(_CONTENTS, encoding="utf-8")
     return Corpus(out, table, notes)
 
 

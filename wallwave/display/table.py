@@ -14,7 +14,7 @@ Key = TypeVar("Key")
 # Widths in characters of \footnotesize type, with two between columns.
 _COLUMN_WIDTH, _PAGE_WIDTH = 54, 78  # Of IEEE's two-column layout, and of the article class.
 _WIDEST_CELL = 26
-_LINES_PER_PAGE = 48
+_LINES_PER_PAGE, _LINES_OF_HEADER = 50, 4
 
 
 def lowest(values: Mapping[Key, float], decimals: int = 2) -> list[Key]:
@@ -61,14 +61,15 @@ class Table:
 
     def to_latex(self) -> str:
         """Floats that fit the page. They need the package booktabs, and no other."""
-        widths = [
-            2 + min(_WIDEST_CELL, max(map(_width, [*header.split("\n"), *cells])))
+        needs = [
+            max(map(_width, [*header.split("\n"), *cells]))
             for header, *cells in zip(self.headers, *self.rows, strict=True)
         ]
+        widths = [2 + min(need, _WIDEST_CELL) for need in needs]
         blocks = self.blocks(widths, _PAGE_WIDTH)
         kind = "table" if sum(widths) <= _COLUMN_WIDTH else "table*"
-        lines_per_row = 2 if _WIDEST_CELL + 2 in widths else 1
-        step = max(1, (_LINES_PER_PAGE // len(blocks) - 4) // lines_per_row)
+        lines_per_row = sum(1 + max(needs[c] for c in block) // _WIDEST_CELL for block in blocks)
+        step = max(1, (_LINES_PER_PAGE - _LINES_OF_HEADER * len(blocks)) // lines_per_row)
         floats = []
         for first in range(0, max(len(self.rows), 1), step):
             rows = range(first, min(first + step, len(self.rows)))
