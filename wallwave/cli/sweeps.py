@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import wallwave as ww
-from simulator.errors import InputError
 from wallwave.cli import console, options, outputs
 from wallwave.cli.scan_options import ScanOptions
 
@@ -71,11 +70,7 @@ def sweep(
     optimum: Optimum = True,
 ) -> None:
     """Plot error against any scenario key or method parameter. A rerun resumes."""
-    levels: dict[str, str] = {}
-    for key, equals, text in (assignment.partition("=") for assignment in vary or ()):
-        if not equals or key.strip() in levels:
-            raise InputError(f"--vary takes each key once with its levels, as in {key}=0,2,4")
-        levels[key.strip()] = text
+    levels = options.by_key(vary, "--vary", "0,2,4")
     from wallwave.sweeps.tables import sweep_table
 
     keywords = (

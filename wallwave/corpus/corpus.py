@@ -1,6 +1,7 @@
 """`simulate_corpus`: many random sites, written as one data set."""
 
 import multiprocessing
+import shutil
 from collections.abc import Mapping
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
@@ -25,7 +26,7 @@ from wallwave.corpus.site_files import (
     write_site,
 )
 from wallwave.display.progress import Progress, no_progress
-from wallwave.files.output import check_free, new_results, protecting
+from wallwave.files.output import STAGING_PREFIX, check_free, new_results, protecting
 from wallwave.files.paths import FilePath
 from wallwave.files.scenarios import files_of
 from wallwave.scans.simulate import PHASES, DataSet
@@ -152,6 +153,8 @@ def simulate_corpus(
 def _open(folder: Path | None, summary: dict[str, Any], sites: int, force: bool) -> Path:
     """The folder to write to, holding no site of another corpus."""
     folder = Store.open(summary["name"], folder, summary["fingerprint"], sites, force).folder
+    for draft in list(folder.glob(f"sc*/**/{STAGING_PREFIX}*")):  # Left by a killed worker.
+        shutil.rmtree(draft)
     patterns = ("scenarios/site-[0-9]*.yaml", "scans/site-[0-9]*/*.parquet")
     earlier = [path for pattern in patterns for path in folder.glob(pattern)]
     if force:

@@ -47,6 +47,9 @@ def fit_to_column(figure: Figure) -> Bbox:
     figure.set_layout_engine("none")
     for ax in panels:
         _hide_overlaps(ax)
+        for title in _titles(ax):  # The layout does not keep a title on the page.
+            beyond = max(0, title.get_window_extent().x1 - 0.99 * figure.bbox.x1)
+            title.set_x(title.get_position()[0] - beyond / ax.bbox.width)
     used = figure.get_tightbbox().padded(0.02)
     return Bbox([[0, used.y0], [COLUMN_IN, used.y1]])
 
@@ -68,10 +71,13 @@ def _shrink(figure: Figure) -> None:
         ax.tick_params(labelsize=_SMALL_PT, length=2, pad=2)
         for axis, letters in ((ax.xaxis, _TITLE_LETTERS), (ax.yaxis, _Y_LABEL_LETTERS)):
             axis.label.set(text=textwrap.fill(axis.label.get_text(), letters), size=_LABEL_PT)
-        title = textwrap.fill(ax.get_title("left"), _TITLE_LETTERS)
-        for text in ax.get_children():
-            if isinstance(text, Text) and text.get_text() == ax.get_title("left"):
-                text.set(text=title, size=_LABEL_PT)
+        for title in _titles(ax):
+            title.set(text=textwrap.fill(title.get_text(), _TITLE_LETTERS), size=_LABEL_PT)
+
+
+def _titles(ax: Axes) -> list[Text]:
+    texts = (each for each in ax.get_children() if isinstance(each, Text) and each not in ax.texts)
+    return [text for text in texts if text.get_text()]
 
 
 def _legend_labels(ax: Axes) -> set[str]:
@@ -100,7 +106,8 @@ def _move_legend_below(ax: Axes) -> float:
         labelspacing=0.3,
     )
     for text, earlier in zip(new.texts, old.texts, strict=True):
-        text.set(text=earlier.get_text(), font=earlier.get_fontproperties(), parse_math=False)
+        label = textwrap.fill(earlier.get_text(), _TITLE_LETTERS - 6)  # Less the mark's width.
+        text.set(text=label, font=earlier.get_fontproperties(), parse_math=False)
     return new.get_window_extent().height / dpi
 
 

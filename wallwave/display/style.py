@@ -38,7 +38,7 @@ _DASHES: list[tuple[float, ...]] = [
     (9, 1.5),
     (1, 2.5),
 ]
-_DASHES += [(1, 1, 1, 3), (3, 1, 3, 3), (8, 1, 3, 1), (3, 4), (6, 1, 1, 1, 1, 1, 1, 1), (6, 5)]
+_DASHES += [(8, 1, 3, 1), (3, 4), (3, 1, 3, 3), (1, 1, 1, 3), (6, 1, 1, 1, 1, 1, 1, 1), (6, 5)]
 _MARKERS = "s^Dov<>PXph*d"
 _USUAL_METHODS = ("wknn", "fcm-rdfl", "kpca-apc-ml", "auto", "knn")
 _WIDE_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Hiragino Sans", "Arial Unicode MS")
@@ -121,13 +121,15 @@ def render(figure: Figure, file_format: str) -> bytes:
     A PDF is for a paper: the figure itself is resized to a column, so render other formats first.
     """
     file = io.BytesIO()
-    options: Look = {"pil_kwargs": {"compress_level": 3}} if file_format == "png" else {}
+    options: Look = {"dpi": _DOTS_PER_INCH}
+    if file_format == "png":
+        options["pil_kwargs"] = {"compress_level": 3}
     # Publishers refuse Matplotlib's default, Type 3 fonts; 42 is TrueType.
     fonts = rc_context({"pdf.fonttype": 42}) if file_format == "pdf" else nullcontext()
     with warnings.catch_warnings(record=True) as caught, fonts:
         if file_format == "pdf":
             options = {"bbox_inches": fit_to_column(figure), "dpi": _PRINT_DOTS_PER_INCH}
-        figure.savefig(file, format=file_format, **{"dpi": _DOTS_PER_INCH} | options)
+        figure.savefig(file, format=file_format, **options)
     if any("missing from font" in str(warning.message) for warning in caught):
         _warn_of_boxes()
     return file.getvalue()

@@ -18,7 +18,7 @@ from wallwave.files.paths import FilePath
 RESULTS_FOLDER = Path("results")
 FIGURE_FORMATS = ("png", "pdf", "svg")
 _FILE_NAME = re.compile(r".*\.(csv|gz|parquet|xlsx|json|html|png|pdf|svg|ya?ml)", re.IGNORECASE)
-_STAGING_PREFIX = ".wallwave-"
+STAGING_PREFIX = ".wallwave-"
 _inputs: ContextVar[tuple[Path, ...]] = ContextVar("inputs", default=())
 
 
@@ -76,7 +76,7 @@ def _check_not_inputs(replaced: Iterable[Path]) -> None:
 
 
 def _holds_anything(folder: Path) -> bool:
-    return any(not entry.name.startswith(_STAGING_PREFIX) for entry in folder.iterdir())
+    return any(not entry.name.startswith(STAGING_PREFIX) for entry in folder.iterdir())
 
 
 @contextmanager
@@ -84,11 +84,11 @@ def _staging(folder: Path, destination: Path) -> Iterator[Path]:
     """A scratch folder inside `folder`, because a rename is atomic only within one file system."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder, prefix=_STAGING_PREFIX) as scratch:
+        with tempfile.TemporaryDirectory(dir=folder, prefix=STAGING_PREFIX) as scratch:
             yield Path(scratch)
     except OSError as error:
         # A full disk names no file, and the draft's name would mean nothing to the user.
-        if error.errno and _STAGING_PREFIX in str(error.filename or _STAGING_PREFIX):
+        if error.errno and STAGING_PREFIX in str(error.filename or STAGING_PREFIX):
             raise OSError(error.errno, os.strerror(error.errno), str(destination)) from error
         raise
 
