@@ -1,4 +1,6 @@
-"""The eight public surveys, on their authors' splits. docs/data.md credits the authors."""
+"""The eight public surveys, on their authors' splits. docs/real-results.md credits the authors."""
+
+from pathlib import Path
 
 import wallwave as ww
 from benchmarks.harness import SHARED
@@ -22,10 +24,13 @@ _TABLES = {
 }
 
 
+def files(name: str) -> list[Path]:
+    return [SHARED / "data" / file for file in _TABLES.get(name, [f"collection/{name}.mat"])]
+
+
 def load(name: str) -> tuple[ww.Scans, ww.Scans]:
     """A set's training and test scans, aligned."""
-    files = _TABLES.get(name, [f"collection/{name}.mat"])
-    return ww.read_split(*(SHARED / "data" / file for file in files))
+    return ww.read_split(*files(name))
 
 
 def hcxy_plan() -> ww.Scenario:

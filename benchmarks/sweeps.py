@@ -43,7 +43,25 @@ def starting_the_workers():
     return Row("starting the workers, once", f"{first_s - later_s:.1f} s")
 
 
+def small_sweeps():
+    """Whole commands, so that starting the workers counts."""
+    command = ["-m", "wallwave", "sweep", "--vary=receiver.noise_db=0,2,4", "--trials=4"]
+    for site in (["two-rooms", "--method=wknn"], ["office", "--method=wknn"], ["office"]):
+        with tempfile.TemporaryDirectory() as folder:
+            times_s = [
+                [
+                    run_python(*command, *site, *more, cwd=folder)[0]
+                    for more in ([], ["--workers=1"])
+                ]
+                for _ in range(3)
+            ]
+        default_s, one_s = np.min(times_s, axis=0)
+        name = f"3 x 4 of {' '.join(site)}: {default_s:.1f} s, over that with one worker"
+        yield at_most(name, default_s / one_s, 1.05)  # Timings repeat to about 5 %.
+
+
 def run():
+    yield from small_sweeps()
     yield starting_the_workers()
     for key in ("receiver.noise_db", "changes.extra_noise_db"):
         for name, methods in METHODS.items():

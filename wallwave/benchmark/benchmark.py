@@ -99,7 +99,7 @@ def _plan(
         try:
             own = options if name in measured or not measured else {}
             subject, path_loss = open_subject(source, **shared, **own)
-            batches[name] = Batch([plan_cell(subject, {}, methods, {})], path_loss)
+            batches[name] = Batch([plan_cell(subject, {}, methods, {})], path_loss, radius=False)
         except (InputError, OSError) as error:
             problems.append(f"site {name}: {error}")
     if problems:

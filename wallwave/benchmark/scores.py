@@ -35,7 +35,7 @@ class BenchmarkScores:
     def errors(self) -> dict[str, dict[str, MeanErrors]]:
         """By site and method. A method that failed there, even in one trial, is left out."""
         return {
-            name: {m: errors for m in self.methods if not (errors := site.errors(m)[0]).failed}
+            name: {m: _grouped(e) for m in self.methods if not (e := site.errors(m)[0]).failed}
             for name, site in self.sites.items()
         }
 
@@ -59,6 +59,9 @@ class BenchmarkScores:
         """A row per site and method: every figure, the mean error's interval, and its rank."""
         parts = {name: site.summary.set_index("method") for name, site in self.sites.items()}
         summary = pd.concat(parts, names=["site"])
+        for name, by_method in self.errors.items():
+            for method, errors in by_method.items():
+                summary.loc[(name, method), ["low_m", "high_m"]] = errors.interval[1:]
         # Rounded, so that methods that differ only by rounding errors share a rank.
         means_m = summary["mean_m"].where(summary["failed"] == 0).round(9)
         summary["rank"] = means_m.groupby("site").rank()
@@ -169,6 +172,13 @@ class BenchmarkScores:
         overall = self.ranking.set_index("method")[["against_1nn", "mean_rank"]]
         table = pd.concat([means_m.loc[overall.index, list(self.sites)], overall], axis=1)
         return f"{table.round(2).to_string()}\nBest: {self.winner}"
+
+
+def _grouped(errors: MeanErrors) -> MeanErrors:
+    """A scenario's trials are resampled as a real test's places are, which allows for skew."""
+    if errors.scan_counts is not None:
+        return errors
+    return MeanErrors(errors.means_m.T, np.ones(len(errors.means_m), dtype=np.int64))
 
 
 def _log_ratio(errors: MeanErrors, others: MeanErrors) -> Estimate:

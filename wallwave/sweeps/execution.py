@@ -41,6 +41,8 @@ class Batch(NamedTuple):
 
     cells: Sequence[Cell]
     path_loss: PathLoss | None = None
+    radius: bool = True
+    """Whether to ask methods for their 90 % radius."""
 
     @property
     def is_measured(self) -> bool:
@@ -167,7 +169,7 @@ class Execution:
         without chance is scored only once.
         """
         optimum = self.optimum and not batch.is_measured
-        whole = TrialPlan(batch.cells, batch.path_loss, optimum, self.diagnostics, note_files)
+        whole = TrialPlan(*batch, optimum, self.diagnostics, note_files)
         if not batch.is_measured:
             return [[(whole, range(len(batch.cells)))]] * 2
         plans: list[list[tuple[TrialPlan, Sequence[int]]]] = []

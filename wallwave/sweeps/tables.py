@@ -18,7 +18,9 @@ def sweep_table(result: SweepScores) -> Table:
     """Mean error by level and method, and who wins."""
     columns = {method: _cells(result, method, result.errors(method)) for method in result.methods}
     caption = f"Mean error in metres ± its 95 % interval over {result.resampled}."
-    caption += "".join(f" {_chosen(result, choice)}" for choice in result.choices)
+    if result.choices:
+        chosen = "; ".join(_chosen(result, choice) for choice in result.choices)
+        caption += f" Folds of the survey choose {chosen}."
     if len(set(result.methods) - {OPTIMUM}) < 2:
         return _by_level(result, columns, caption)
     caption += " The lowest is in bold; the best method is judged on paired differences."
@@ -78,12 +80,11 @@ def ranking_table(result: StressScores) -> Table:
 
 
 def _chosen(result: SweepScores, choice: dict[str, Any]) -> str:
-    setting = ", ".join(f"{key}={show_level(choice[key])}" for key in result.keys if key in choice)
-    text = f"Folds of the survey choose {setting}, with {choice['survey_m']:.2f} m"
-    if not choice["tested_apart"]:
-        return f"{text}, which is optimistic: there is no test apart from those folds."
-    on_test = Interval(choice["mean_m"], choice["low_m"], choice["high_m"])
-    return f"{text}; on the test it gives {on_test} m."
+    setting = " at ".join(
+        f"{key}={show_level(choice[key])}" for key in choice if key in result.keys
+    )
+    held_out = Interval(choice["mean_m"], choice["low_m"], choice["high_m"])
+    return f"{setting} ({held_out} m on scans that had no part in the choice)"
 
 
 def _cells(result: SweepScores, method: str, by_cell: list[MeanErrors]) -> list[str]:

@@ -43,6 +43,7 @@ class TrialPlan:
 
     cells: Sequence[Cell]
     path_loss: PathLoss | None
+    radius: bool
     optimum: bool
     diagnostics: bool
     note_files: bool
@@ -94,7 +95,14 @@ class TrialPlan:
         numbered = {m: replace(m, label=str(number)) for number, m in enumerate(distinct)}
         optimum = self.optimum or any(m.name == OPTIMUM for cell in cells for m in cell.methods)
         methods = [method for method in numbered.values() if method.name != REFERENCE]
-        scores = score(site, methods, optimum=optimum, diagnostics=self.diagnostics, fitted=fitted)
+        scores = score(
+            site,
+            methods,
+            optimum=optimum,
+            radius=self.radius,
+            diagnostics=self.diagnostics,
+            fitted=fitted,
+        )
         subject = cells[0].scenario
         rows = {
             m: _row(score_reference(site), REFERENCE, subject)

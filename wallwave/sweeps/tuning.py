@@ -7,9 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from wallwave.scoring.intervals import MeanErrors
 from wallwave.sweeps.measured import MeasuredSite
 from wallwave.sweeps.study import Study
 from wallwave.sweeps.sweep_scores import SweepScores
+
+_PARTS = 10
+_TEST_COLUMNS = ("mean_m", "low_m", "high_m")
 
 
 def on_survey_folds(site: MeasuredSite, study: Study, folds: int | None) -> list[Study]:
@@ -33,27 +37,30 @@ def choose(
     Where the other key changes the scans, each of its levels has a choice of its own.
     """
     of_methods = {key for keys in parameters.values() for key in keys}
+    scans = [key for key in test.keys if key not in of_methods]
     choices = []
     for method, own in parameters.items():
-        survey_m = folds.values(method).mean(axis=1)
+        survey_m, errors = folds.values(method).mean(axis=1), test.errors(method)
         rivals = defaultdict(list)
         for cell in np.flatnonzero(~np.isnan(survey_m)).tolist():
-            rivals[str([v for k, v in test.setting(cell).items() if k not in of_methods])].append(
-                cell
-            )
+            rivals[str([test.setting(cell)[key] for key in scans])].append(cell)
         for cells in rivals.values():
             best = min(cells, key=survey_m.__getitem__)
-            setting = {
-                k: v for k, v in test.setting(best).items() if k in own or k not in of_methods
-            }
-            mean_m, low_m, high_m = test.errors(method)[best].interval
-            errors = {
-                "survey_m": survey_m[best],
-                "mean_m": mean_m,
-                "low_m": low_m,
-                "high_m": high_m,
-            }
-            choices.append(
-                {"method": method, **setting, **errors, "tested_apart": test is not folds}
-            )
+            tested = _chosen_apart([errors[c] for c in cells]) if test is folds else errors[best]
+            choice = {"method": method} | {key: test.setting(best)[key] for key in (*own, *scans)}
+            choice["survey_m"] = survey_m[best]
+            choices.append(choice | dict(zip(_TEST_COLUMNS, tested.interval, strict=True)))
     return tuple(choices)
+
+
+def _chosen_apart(rivals: list[MeanErrors]) -> MeanErrors:
+    """The errors of each part of the places, under the value that the other parts choose.
+
+    The lowest of many cross-validated errors is optimistic, and a lone survey has no test to
+    show that (Tsamardinos, Greasidou and Borboudakis 2018, Machine Learning 107:1895).
+    """
+    counts, means_m = rivals[0].scan_counts, np.array([rival.means_m for rival in rivals])
+    assert counts is not None
+    part, totals_m = np.arange(len(counts)) % _PARTS, means_m.mean(axis=1) * counts
+    picks = np.array([totals_m[:, part != held].sum(axis=1).argmin() for held in range(_PARTS)])
+    return MeanErrors(means_m[picks[part], :, np.arange(len(counts))].T, counts)
