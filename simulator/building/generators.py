@@ -89,7 +89,7 @@ def generate_floors(wanted: Generate, draws: Draws) -> tuple[Floor, ...]:
     style = _fitted(wanted)
     _check_wall_count(wanted, style)
     draws = draws if wanted.seed is None else Draws(wanted.seed)
-    floors = []
+    floors: list[Floor] = []
     for key in draws.keys("building", np.arange(wanted.floors)):
         builder = _FloorBuilder(style, np.random.default_rng(key))
         corners = (0, 0), (style.width_m, 0), (style.width_m, style.depth_m), (0, style.depth_m)

@@ -35,7 +35,9 @@ def write(folder, sites=5, draw=DRAW, **options):
 
 
 def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.*")}
+    return {
+        path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()
+    }
 
 
 @pytest.fixture(scope="module")
@@ -74,6 +76,8 @@ def test_workers_extending_and_resuming_give_the_same_files(corpus, tmp_path):
         write(tmp_path, progress=interrupt)
     with pytest.raises(pa.ArrowInvalid, match="UNFINISHED"):
         pd.read_parquet(tmp_path / "scans")
+    (draft := tmp_path / "scans/site-00003/.wallwave-a/.wallwave-b").mkdir(parents=True)
+    (draft / "plain.parquet").write_text("left by a killed worker")
     assert "3 finished site(s)" in write(tmp_path, workers=2).notes[0]
     assert contents(tmp_path) == contents(corpus.folder)
 

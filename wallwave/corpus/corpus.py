@@ -153,8 +153,9 @@ def simulate_corpus(
 def _open(folder: Path | None, summary: dict[str, Any], sites: int, force: bool) -> Path:
     """The folder to write to, holding no site of another corpus."""
     folder = Store.open(summary["name"], folder, summary["fingerprint"], sites, force).folder
-    for draft in list(folder.glob(f"sc*/**/{STAGING_PREFIX}*")):  # Left by a killed worker.
-        shutil.rmtree(draft)
+    for parent in ("scenarios", "scans/*"):
+        for draft in list(folder.glob(f"{parent}/{STAGING_PREFIX}*")):  # Left by a killed worker.
+            shutil.rmtree(draft)
     patterns = ("scenarios/site-[0-9]*.yaml", "scans/site-[0-9]*/*.parquet")
     earlier = [path for pattern in patterns for path in folder.glob(pattern)]
     if force:

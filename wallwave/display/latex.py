@@ -45,7 +45,7 @@ def to_tex(text: str) -> str:
 def _letter(letter: str) -> str:
     if letter in _CHARACTERS or letter.isascii():
         return _CHARACTERS.get(letter, letter)
-    base, *marks = unicodedata.normalize("NFKD", letter)
+    base, *marks = list(unicodedata.normalize("NFKD", letter))
     if not (base.isascii() or base in _CHARACTERS):
         return rf"\wwunicode{{{letter}}}{{{{\tiny[U+{ord(letter):04X}]}}\allowbreak}}"
     tex = _letter(base)
