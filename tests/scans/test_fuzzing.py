@@ -13,6 +13,9 @@ HEADERS = [
     "time,lon,lat,bssid,rssi,z",
     "WAP001,LONGITUDE,LATITUDE,FLOOR,BUILDINGID,ALTITUDE",
     "x_m,y_m,z_m,rss_dbm[a],mean_rss_dbm[a],floor",
+    "walk,time,x,y,AP1,AP2",
+    "path,timestamp,x,y,bssid,rssi",
+    "x_m,y_m,rss_dbm[a],age_s[a],walk,time_s",
 ]
 ODD_CELLS = ["", " ", "100", "0", "-200", "nan", "-inf", "1e999", "1,5", "1.234", '"', "x", "Total"]
 EDITS = st.lists(st.tuples(st.integers(0, 3), st.integers(0, 5), st.sampled_from(ODD_CELLS)))

@@ -49,6 +49,9 @@ def evaluate(
             metavar="SCENARIO|MAP|none", help="For trackers; by default, a map beside the walks."
         ),
     ] = None,
+    unlabelled: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Scans without positions, to learn from.")
+    ] = None,
     folds: Annotated[int, typer.Option(metavar="N", min=2, help="For cross-validation.")] = 5,
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="Of the folds.")] = 0,
 ) -> None:
@@ -60,6 +63,7 @@ def evaluate(
         "seed": seed,
         "ap_positions": ap_positions,
         "plan": plan,
+        "unlabelled": unlabelled,
     }
     with console.chatter_to_stderr(), console.progress("Methods") as advance:
         result = ww.evaluate(train, test, method, progress=advance, **settings)

@@ -175,6 +175,8 @@ def _open(
     """The table of scans, with the columns of a file of positions if there is one."""
 
     def read(source: Source, sheet: str | None = None) -> InputTable:
+        if isinstance(source, InputTable):
+            return source
         expected = expected_headers(stated.values())
         return (
             read_table(source, expected=expected, sheet=sheet)
@@ -183,6 +185,11 @@ def _open(
         )
 
     path = Path(source) if is_path(source) else Path()
+    if is_path(source) and path.is_dir():
+        raise InputError(
+            f"{path} is a folder without traces of walks; give one of the files in it, or the "
+            "folder of one floor's walks"
+        )
     table = read(source, sheet)
     if not table.has_header and positions_file is None:
         if rss_path := twin(path, "|".join(_POSITION_FILES), ("rss",)):

@@ -22,6 +22,11 @@ from wallwave.tables.input_table import InputTable
 MAX_TRACE_BYTES = 500_000_000
 _HEAD_BYTES = 16_384
 _RECORD = r"\d+\tTYPE_[A-Z]"
+_WHOLE_LINE = re.compile(
+    r"\d+\tTYPE_(WAYPOINT\t\S+\t-?\d+(\.\d|\s)|WIFI\t.*\t-\d+\t\d+\t(\d{13}|\d+\s)"
+    r"|(?!WAYPOINT|WIFI)\w+(\t\S+){3}\s)"
+)
+"""A last line that has all its numbers, and none of them cut before its decimals."""
 _WIFI_FIELDS = ("BSSID", "dBm", "MHz", "last seen")
 _DAMAGE = (OSError, EOFError, zlib.error)
 
@@ -54,10 +59,11 @@ def read_trace(path: Path) -> Trace:
         raise InputError(f"{path} is past the limit of {MAX_TRACE_BYTES / 1e6:g} MB; split it")
     # Only the networks' names, which are not used, can be other than UTF-8.
     text = data.decode("utf-8-sig", errors="replace")
-    whole, _, unfinished = text.rpartition("\n")
-    lines = pc.split_pattern(pa.array([whole]), "\n").flatten()
+    last = text.rstrip().rfind("\n") + 1
+    is_cut_off = text[last : last + 1].isdigit() and not _WHOLE_LINE.match(text, last)
+    lines = pc.split_pattern(pa.array([text[:last] if is_cut_off else text]), "\n").flatten()
     # A network's name may hold a line break, so a record runs up to the start of the next.
-    starts = np.flatnonzero(pc.match_substring_regex(lines, f"^({_RECORD}|#\t)"))
+    starts = np.flatnonzero(pc.match_substring_regex(lines, f"^({_RECORD}|#)"))
     spans = pa.ListArray.from_arrays(np.r_[starts, len(lines)].astype(np.int32), lines)
     records = pc.ascii_rtrim_whitespace(pc.binary_join(spans, " "))
 
@@ -76,7 +82,7 @@ def read_trace(path: Path) -> Trace:
         series("TYPE_WAYPOINT", "xy"),
         series("TYPE_ACCELEROMETER", "xyz"),
         series("TYPE_ROTATION_VECTOR", "xyz"),
-        is_cut_off=unfinished[:1].isdigit(),
+        is_cut_off,
     )
 
 

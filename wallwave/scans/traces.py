@@ -32,14 +32,20 @@ def trace_files(source: object) -> list[Path]:
     if not is_path(source):
         return []
     path = Path(source)
-    files = [*path.glob("*"), *path.glob(f"{WALKS_FOLDER}/*")] if path.is_dir() else [path]
-    return sorted(f for f in files if (f == path or not f.name.startswith(".")) and is_trace(f))
+    return list(filter(is_trace, _listed(path, "*") if path.is_dir() else [path]))
+
+
+def _listed(folder: Path, pattern: str) -> list[Path]:
+    files = [*folder.glob(pattern), *folder.glob(f"{WALKS_FOLDER}/{pattern}")]
+    return sorted(file for file in files if not file.name.startswith("."))
 
 
 def read_traces(source: Path, files: list[Path], options: ReadOptions) -> MeasuredScans:
     """Every scan between its walk's first and last waypoints, on the line between waypoints."""
     walks: dict[str, _Walk] = {}
     remarks: dict[str, list[str]] = {}
+    if others := sorted({*_listed(source, "*.txt*")} - {*files}):
+        remarks["Left out because they are not traces:"] = [file.name for file in others]
     places, seen = set(), set()
     for file in files:
         trace = read_trace(file)
@@ -52,7 +58,7 @@ def read_traces(source: Path, files: list[Path], options: ReadOptions) -> Measur
         if not len(walk.scans):
             remarks.setdefault("No Wi-Fi scan lies between the waypoints of", []).append(name)
         elif key in seen:
-            remarks.setdefault("Left out as copies of other walks are", []).append(name)
+            remarks.setdefault("Left out as copies of other walks:", []).append(name)
         else:
             if walk.scans["east_m"].isna().any():
                 remarks.setdefault("Motion sensors are missing or stop in", []).append(name)

@@ -1,6 +1,7 @@
 """`evaluate`: scoring methods on measured scans."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from wallwave.display.progress import Progress, no_progress
 from wallwave.files.paths import FilePath, is_path, site_name
 from wallwave.scans.alignment import align, match_aps
 from wallwave.scans.reader import read_scans, read_split
+from wallwave.scans.unlabelled import read_unlabelled
 from wallwave.scoring.folds import folds_by_place, has_several_walks
 from wallwave.scoring.methods import resolve_methods
 from wallwave.scoring.plausibility import doubts, refuse_shared_walks
@@ -33,6 +35,7 @@ def evaluate(
     seed: int = 0,
     ap_positions: Mapping[str, Any] | Scenario | FilePath | None = None,
     plan: PlanSource | None = None,
+    unlabelled: Scans | FilePath | None = None,
     progress: Progress = no_progress,
     **read_options: Any,
 ) -> Result:
@@ -49,6 +52,7 @@ def evaluate(
             mapping from their names to (x, y) or (x, y, z) in metres.
         plan: For the trackers: a scenario, or a map that `import_plan` reads, in the scans' frame.
             By default, the map or scenario that lies beside the walks; "none" for no plan.
+        unlabelled: More scans, which need no positions, for the methods that ask for them.
         progress: Is called with the number of methods that are done, and of all.
         read_options: Those of `read_scans`.
 
@@ -65,9 +69,16 @@ def evaluate(
     named = resolve_methods(methods)
     progress(0, len(named))
     site = measured_site(
-        train, test, folds=folds, seed=seed, ap_positions=ap_positions, plan=plan, **read_options
+        train,
+        test,
+        folds=folds,
+        seed=seed,
+        ap_positions=ap_positions,
+        plan=plan,
+        unlabelled=unlabelled,
+        **read_options,
     )
-    files = tuple(Path(given) for given in (train, test, plan) if is_path(given))
+    files = tuple(Path(given) for given in (train, test, plan, unlabelled) if is_path(given))
     return Result(site, score(site, named, progress=progress).runs, inputs=files)
 
 
@@ -79,6 +90,7 @@ def measured_site(
     seed: int = 0,
     ap_positions: Mapping[str, Any] | Scenario | FilePath | None = None,
     plan: PlanSource | None = None,
+    unlabelled: Scans | FilePath | None = None,
     **read_options: Any,
 ) -> Site:
     """The site of measured scans. The arguments are those of `evaluate`."""
@@ -96,10 +108,14 @@ def measured_site(
             f"Cross-validated in {fold.max() + 1} folds, each {group}'s scans kept together. "
             "Times are totals; fitted stages are the first fold's."
         )
-    name = site_name(train)
+    more = None if unlabelled is None else read_unlabelled(unlabelled, survey, read_options)
+    if more is not None:
+        heard = np.isfinite(more).any(axis=0).sum()
+        notes.append(f"{len(more):,} unlabelled scans hear {heard:,} of the survey's APs.")
     found, about_plan = find_plan(plan, train, survey)
     remarks = tuple(dict.fromkeys([*notes, *about_plan]))
-    return Site(name, survey, held_out or survey, known_m, fold, notes=remarks, plan=found)
+    site = Site(site_name(train), survey, held_out or survey, known_m, fold, notes=remarks)
+    return replace(site, plan=found, unlabelled=more)
 
 
 def _aligned(
