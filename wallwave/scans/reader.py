@@ -149,9 +149,9 @@ def read_scans(
         known_aps=known_aps,
     )
     if is_path(path) and (traces := trace_files(path)):
-        for_tables = stated | {"sheet": sheet, "position": position, "positions_file": files}
+        for_tables: dict[str, Any] = {**stated, "sheet": sheet, "position": position, "unit": unit}
         for_tables |= {"ap_columns": ap_columns, "ignore": ignore, "unsigned": unsigned}
-        for_tables |= {"unit": unit, "time_unit": time_unit}
+        for_tables |= {"positions_file": files, "time_unit": time_unit}
         for name in filter(for_tables.get, for_tables):
             raise InputError(f"{path} holds traces, whose layout is fixed; leave out `{name}=`")
         return read_traces(Path(path), traces, options)
