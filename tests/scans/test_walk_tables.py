@@ -109,6 +109,13 @@ def test_stale_readings_are_dropped(spell):
     assert np.isfinite(ww.read_scans(log.drop(columns="walk")).rss).all()
 
 
+def test_the_newer_of_two_readings_counts():
+    log = long(wide(time=SECONDS)).assign(last_seen=lambda rows: rows["time"] - 1)
+    older = log.assign(last_seen=log["last_seen"] - 2, rssi=-33)
+    for both in ([log, older], [older, log]):
+        np.testing.assert_array_equal(ww.read_scans(pd.concat(both)).rss, wide()[["AP1", "AP2"]])
+
+
 @pytest.fixture(scope="module")
 def walked():
     overrides = {"survey.walks": 3, "test.walks": 2, "walking.duration_s": 30}

@@ -36,6 +36,10 @@ def pivot(columns: Columns, log: MeasuredScans, notes: list[str]) -> MeasuredSca
     check_size(table.source, len(sizes), len(ap_names))
     rss = np.full((len(sizes), len(ap_names)), np.nan)
     rows = np.flatnonzero(~np.isnan(readings))
+    if log.age_s is not None:  # A scan may list an AP twice; the newer reading counts.
+        rows = rows[np.lexsort((-readings[rows], log.age_s[rows, 0]))]
+        listed = pd.DataFrame({"scan": scans, "ap": aps, "time_s": log.time_s}).iloc[rows]
+        rows = rows[~listed.duplicated().to_numpy()]
     rss[scans[rows], aps[rows]] = readings[rows]
     if len(overwritten := rows[rss[scans[rows], aps[rows]] != readings[rows]]):
         row = overwritten[0]
