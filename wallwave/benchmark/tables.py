@@ -41,6 +41,15 @@ def error_table(result: BenchmarkScores) -> Table:
     return Table(headers, rows, caption, bold=bold)
 
 
+def upright(table: Table) -> Table:
+    """With the sites as rows if that takes fewer columns, so that it fits a page."""
+    if len(table.headers) <= len(table.rows) + 1:
+        return table
+    (_, *headers), *rows = map(list, zip(table.headers, *table.rows, strict=True))
+    bold = {(column - 1, row + 1) for row, column in table.bold}
+    return Table(["site", *headers], rows, table.caption, bold=bold)
+
+
 def winner_table(result: BenchmarkScores) -> Table:
     rows = [[name, str(result.winners[name]), s.resampled] for name, s in result.sites.items()]
     caption = "A winner beats every other method in paired tests, corrected for their number."

@@ -18,9 +18,9 @@ def run_tasks(
 ) -> Generator[tuple[int, TrialOutcome], None, None]:
     """Yield the number and the outcome of each task as it ends."""
     lost: dict[int, Task] = {}
-    for number, outcome in run_jobs(
-        pool, {n: plan.job(trial) for n, (plan, trial) in tasks.items()}
-    ):
+    jobs = {number: plan.job(trial) for number, (plan, trial) in tasks.items()}
+    even = len({id(task.plan) for task in tasks.values()}) == 1
+    for number, outcome in run_jobs(pool, jobs, even=even):
         if isinstance(outcome, WorkerDeath):
             if not lost:
                 then = "such trials are run again at the end, one method at a time"

@@ -54,11 +54,12 @@ class Pool(Protocol):
 
 
 def run_jobs(
-    pool: Pool | None, jobs: Mapping[Key, Job], *, alone: bool = False
+    pool: Pool | None, jobs: Mapping[Key, Job], *, alone: bool = False, even: bool = True
 ) -> Iterator[tuple[Key, Any]]:
     """Yield each job's key with what it returned, or with `WorkerDeath`, as it ends.
 
     Without a `pool`, jobs run in this process. With `alone`, no two share a worker at one time.
+    Unless the jobs are about `even` in length, none is queued behind another.
     """
     if pool is None:
         yield from ((key, _run_and_collect_garbage(job)) for key, job in jobs.items())
@@ -79,7 +80,7 @@ def run_jobs(
             raise InputError(f"a worker cannot import '{error.name}'; {cure}") from None
         busy = Counter(worker for worker, _ in running.values())
         # One job in reserve keeps a worker busy; near the end, it would leave others idle.
-        reserve = len(waiting) > _LAST_JOBS_PER_THREAD * sum(threads.values())
+        reserve = even and len(waiting) > _LAST_JOBS_PER_THREAD * sum(threads.values())
         for worker, count in threads.items():
             while waiting and busy[worker] < (1 if alone else count + reserve):
                 key = waiting.popleft()
