@@ -61,7 +61,7 @@ def random_trajectories(
     starts, waiting = np.empty((len(keys), 3)), np.arange(len(keys))
     for attempt in range(_START_ATTEMPTS):
         drawn = navigation.building.uniform_points.draw(_keys(keys[waiting], "start", attempt))
-        places = starts[waiting] = np.column_stack(drawn)
+        places = starts[waiting] = np.column_stack(drawn).astype(float)
         waiting = waiting[(navigation.node_at(places) < 0) | ~_wanted(navigation, walking, places)]
         if not waiting.size:
             break

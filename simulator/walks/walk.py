@@ -72,7 +72,7 @@ def plan_walks(
 
 
 def _walk(name: str, key: Keys, trajectory: Trajectory, periods: int, walking: Walking) -> Walk:
-    time_s = walking.scan_period_s * np.arange(periods + 1)
+    time_s = walking.scan_period_s * np.arange(periods + 1, dtype=np.float64)
     keys = combine(key, range(len(time_s)))
 
     def spots(at_s: Floats) -> ScanPoints:

@@ -35,7 +35,8 @@ def ratios(result: BenchmarkScores, *, ax: Axes | None = None) -> Axes:
         mean, low, high = np.exp([log.interval for log in logs.values()]).reshape(-1, 3).T
         y = np.array([*logs]) + (number - (len(methods) - 1) / 2) * _ROW_SHARE / len(methods)
         ax.hlines(y, low, high, color=look["color"], linewidth=1.2)
-        (entries[method],) = ax.plot(mean, y, markersize=4, **look | {"linestyle": ""})
+        look["linestyle"] = ""
+        (entries[method],) = ax.plot(mean, y, markersize=4, **look)
     ax.axvline(1, color=style.INK, linewidth=1)
     ax.set_ylim(len(labels) - 0.5, -0.5)
     ax.set_yticks(range(len(labels)), labels, **style.verbatim())

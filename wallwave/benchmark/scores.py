@@ -112,8 +112,8 @@ class BenchmarkScores:
             pd.DataFrame(overall, columns=_COMPARISONS),
         )
         corrected = holm([p for table in tables for p in table["p_value"]])
-        for table, p_values in zip(tables, np.split(corrected, [len(on_sites)]), strict=True):
-            table["p_corrected"], table["clear"] = p_values, p_values < 1 - CONFIDENCE
+        for table, own in zip(tables, np.split(corrected, [len(on_sites)]), strict=True):
+            table["p_corrected"], table["clear"] = own, own < 1 - CONFIDENCE
         tables[1]["p_new_site"] = holm(tables[1]["p_new_site"])
         return tables
 

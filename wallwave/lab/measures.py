@@ -70,7 +70,8 @@ def _lag_s(scene: Scene) -> float:
 
 def _path_length(scene: Scene) -> float:
     """Over the true length. Fixes that jump about make a long path."""
-    true_m, fixes_m = sum(np.abs(np.diff(paths_m)).sum(axis=1) for _, *paths_m in _paths_m(scene))
+    lengths_m = [np.abs(np.diff(paths_m)).sum(axis=1) for _, *paths_m in _paths_m(scene)]
+    true_m, fixes_m = np.sum(lengths_m, axis=0)
     if not true_m:
         raise InputError("nobody moves on the test's walks")
     return fixes_m / true_m

@@ -65,12 +65,12 @@ class MethodRun:
         cautions = tuple(dict.fromkeys(str(warning.message) for warning in caught))
         return cls(model, fit_s=fit_s, error=error, cautions=cautions)
 
-    def locate(self, test: Scans, *, radius: bool, diagnostics: bool) -> Self:
+    def locate(self, test: Scans, *, radius: bool, diagnostics: bool) -> "MethodRun":
         """With the test's fixes, and if wanted their radii and what the fitted stages report."""
         if (model := self.model) is None:
             return self
 
-        def located() -> Self:
+        def located() -> MethodRun:
             if is_tracker(model):
                 fixes_m, radius_m = _tracked(model, test)
             elif radius and hasattr(model, "predict_with_radius"):

@@ -47,10 +47,10 @@ def floor_axes(result: Scores, floor: int | None, ax: Axes | None) -> tuple[Axes
     survey_m = result.survey.positions
     places_m = reference_points(survey_m)[0]
     points_m = places_m[result.site.truth.floor_of(places_m) == floor, :2]
-    if (plan := result.site.plan) and len(points_m):
-        heights_m = np.array([storey.height_m for storey in plan])
+    if (storeys := result.site.plan) and len(points_m):
+        heights_m = np.array([storey.height_m for storey in storeys])
         z_m = places_m[result.site.truth.floor_of(places_m) == floor, 2:]
-        storey = plan[nearest_storey(heights_m, np.median(z_m)) if z_m.size else 0]
+        storey = storeys[nearest_storey(heights_m, np.median(z_m, axis=0))[0] if z_m.size else 0]
         drawing.draw_area(ax, storey.area)
         walls = LineCollection(list(storey.walls_m.reshape(-1, 2, 2)), colors="#555555", lw=0.6)
         ax.add_collection(walls, autolim=False)
