@@ -97,6 +97,12 @@ METHODS = {
     "particle": MethodSpec(
         "tracking.particle.Particle", "Tracker: a particle filter that keeps to the plan"
     ),
+    "auto-track": MethodSpec(
+        "tracking.auto.AutoTrack", "Tracker: follows a walk live on auto's map, with a radius"
+    ),
+    "auto-smooth": MethodSpec(
+        "tracking.auto.AutoSmooth", "Tracker: auto-track that also uses the later scans"
+    ),
 }
 LOCALIZERS = tuple(name for name, method in METHODS.items() if not method.is_tracker)
 """The methods that locate each scan on its own."""

@@ -24,6 +24,8 @@ _COARSE_STEP = 2 / 3
 _LEAST_SPACING_M = 1.0
 _REACH = (2.2, 1.1)
 """How far from an RP the cells go, in spacings: in an irregular survey, and in a regular one."""
+_FARTHEST_REACH = 8
+"""In spacings, the most that `reach_m` can ask for."""
 _DENSITY_POWER = 0.7
 """The prior is the density of RPs to this power, since people go roughly where the survey went.
 A survey with a dense area shows only where the surveyor took more care, so its power is 0."""
@@ -41,11 +43,12 @@ class CellGrid:
 
 
 def build_grids(
-    rps: Floats, cells_per_spacing: int, aps_per_scan: float = 1
+    rps: Floats, cells_per_spacing: int, aps_per_scan: float = 1, reach_m: float = 0
 ) -> tuple[CellGrid, CellGrid]:
     """A grid finer than the survey, on each storey of these distinct (n, 3) positions.
 
-    The second grid has cells up to twice as wide, which is enough for cross-validation.
+    It goes at least `reach_m` from the RPs. The second grid has cells up to twice as wide, which
+    is enough for cross-validation.
     """
     heights_m, storey_of_rp = find_storeys(rps)
     storeys = [rps[storey_of_rp == number] for number in range(len(heights_m))]
@@ -56,7 +59,8 @@ def build_grids(
     power = 0 if dense_areas(rps)[0].any() else _DENSITY_POWER
 
     def cover(step_m: float) -> list[Floats]:
-        return [_cover(each, max(spacing_m, step_m), step_m, regularity, power) for each in storeys]
+        shape = max(spacing_m, step_m), step_m, regularity, power, reach_m
+        return [_cover(each, *shape) for each in storeys]
 
     def grid(step_m: float) -> CellGrid:
         cells = np.array([block for storey in cover(step_m) for block in _blocks(storey)])
@@ -69,7 +73,8 @@ def build_grids(
     )
     n_cells = np.clip(area * cells_per_spacing**2, _FEWEST_CELLS, most_cells)
     step_m = spacing_m * float(np.sqrt(area / n_cells))
-    return grid(step_m), grid(max(step_m, min(2 * step_m, _COARSE_STEP * spacing_m)))
+    coarse_m = min(2 * step_m, max(_COARSE_STEP * spacing_m, reach_m / 4))
+    return grid(step_m), grid(max(step_m, coarse_m))
 
 
 def _gaps_m(rps: Floats) -> Floats:
@@ -77,14 +82,17 @@ def _gaps_m(rps: Floats) -> Floats:
     return KDTree(rps[:, :2]).query(rps[:, :2], np.minimum([2, 4], len(rps)))[0]
 
 
-def _cover(rps: Floats, spacing_m: float, step_m: float, regularity: float, power: float) -> Floats:
+def _cover(
+    rps: Floats, spacing_m: float, step_m: float, regularity: float, power: float, reach_m: float
+) -> Floats:
     """Rows of x, y, z and log prior for the cells within reach of one storey's RPs."""
     gaps_m = _gaps_m(rps)[:, 1].clip(spacing_m, 3 * spacing_m)
     reach = np.interp(regularity, (0, 1), _REACH)
-    xy = _lattice_near(rps[:, :2], reach * gaps_m.max(), step_m)
+    reach_m = min(reach_m, _FARTHEST_REACH * spacing_m)
+    xy = _lattice_near(rps[:, :2], max(reach * gaps_m.max(), reach_m), step_m)
     distances_m, near = KDTree(rps[:, :2]).query(xy, range(1, min(12, len(rps)) + 1))
     away = distances_m / gaps_m[near]
-    inside = away.min(axis=1) < reach
+    inside = (away.min(axis=1) < reach) | (distances_m[:, 0] < reach_m)
     # Gaussians with an SD of half a spacing: they sum to 1 within a grid, and 1/2 at its edge.
     kernels = np.exp(-2 * away[inside] ** 2) * 2 / np.pi
     log_prior = power * np.log((kernels / gaps_m[near[inside]] ** 2).sum(axis=1))

@@ -1,21 +1,24 @@
 """The `auto` estimator."""
 
 from collections.abc import Iterator
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from localization.arrays import Floats, Ints
+from localization.arrays import Floats, Ints, Singles
 from localization.auto.fields import Fields
 from localization.auto.grid import build_grids
+from localization.auto.likelihood import log_likelihoods
 from localization.auto.posterior import Posterior, find_posteriors
-from localization.auto.radius import draw_folds, radius_factor
+from localization.auto.radius import FOLDS, draw_folds, radius_factor, stray_m
 from localization.auto.residuals import fit_error_model
 from localization.auto.rp_statistics import summarise
 from localization.auto.signal_map import SignalMap
 from localization.base import Diagnostics, Localizer, estimator
 from localization.folds import held_out_groups, on_a_walk
 from localization.geometry import distinct_rows
+from localization.inputs import checked_scans
 from localization.parameters import Count
 from localization.places import reference_points
 from localization.radio_map import survey_scale
@@ -33,6 +36,24 @@ class Auto(Localizer):
     cells_per_spacing: Count = 3
     """How much finer than the survey the grid is. Very small and large areas override it."""
 
+    def fit(self, rss: ArrayLike, positions: ArrayLike, *, walk: ArrayLike | None = None) -> Self:
+        """Learn from a survey.
+
+        Args:
+            rss: (scans, APs) in dBm; NaN for not heard.
+            positions: (scans, 2 or 3) in metres.
+            walk: (scans,): the name of each scan's walk, if the surveyor walked. The radius is
+                then calibrated on whole walks that were held out.
+        """
+        self._walk: Ints | None = None
+        if walk is not None:
+            names, hears = np.asarray(walk).astype(str), checked_scans(rss)[1]
+            if names.shape != hears.shape:
+                raise ValueError(f"walk must have the shape {hears.shape}, not {names.shape}")
+            walks, number = np.unique(names[hears], return_inverse=True)
+            self._walk = number if len(walks) >= FOLDS else None
+        return super().fit(rss, positions)
+
     def _fit(self, rss: Floats, positions: Floats) -> None:
         self.aps_ = survey_scale(rss).aps
         rss = rss.take(self.aps_, axis=1)
@@ -41,14 +62,19 @@ class Auto(Localizer):
         self._corner = places.min(axis=0)
         places = _in_three_dimensions((places - self._corner).round(4))
         aps_per_scan = np.isfinite(rss).sum() / len(rss)
-        self.grid_, self._coarse_grid = build_grids(places, self.cells_per_spacing, aps_per_scan)
+        points = places[place_of_scan]
+        reach_m = 0 if self._walk is None else stray_m(points, self._walk)
+        self.grid_, self._coarse_grid = build_grids(
+            places, self.cells_per_spacing, aps_per_scan, reach_m
+        )
         # Places within half a cell are one RP, which bounds the number of RPs in a block.
         rp_of_scan = distinct_rows(np.rint(2 * places / self.grid_.step_m))[1][place_of_scan]
-        points = places[place_of_scan]
-        group_of_rp = np.arange(rp_of_scan.max() + 1)
-        if on_a_walk(positions, (places, place_of_scan)).any():
+        group_of_rp, groups = np.arange(rp_of_scan.max() + 1), self._walk
+        if groups is None and on_a_walk(positions, (places, place_of_scan)).any():
+            groups = held_out_groups(positions)
+        if groups is not None:
             first_scans = np.unique(rp_of_scan, return_index=True)[1]
-            group_of_rp = np.unique(held_out_groups(positions)[first_scans], return_inverse=True)[1]
+            group_of_rp = np.unique(groups[first_scans], return_inverse=True)[1]
         self._folds = draw_folds(rss, points, rp_of_scan, group_of_rp)
         self._radius_factor: float | None = None
         with serial_libraries():
@@ -95,6 +121,7 @@ class Auto(Localizer):
                     self._coarse_grid,
                     self.field_model_,
                     self.error_model_,
+                    refit_trends=self._walk is not None,
                 )
         return self._radius_factor
 
@@ -108,6 +135,20 @@ class Auto(Localizer):
             raise ValueError(f"posterior takes one scan, not {len(scans)}")
         _, found = next(self._located(scans))
         return self.centre_ + self._from_grid(found.points), found.probabilities
+
+    @property
+    def origin_m(self) -> Floats:
+        """Where the origin of `grid_` lies in the survey's coordinates."""
+        return self.centre_ + self._corner
+
+    def log_likelihoods(self, rss: Floats) -> Iterator[Singles | None]:
+        """For each scan, a value for every cell of `grid_`; None if it hears none of the APs."""
+        rss = rss.take(self.aps_, axis=1)
+        for scans, blocks, logs in log_likelihoods(self._map, rss):
+            for scan in np.unique(scans):
+                whole = np.full_like(self.grid_.log_prior, -np.inf)
+                whole[blocks[scans == scan]] = logs[scans == scan]
+                yield whole.ravel() if np.isfinite(rss[scan]).any() else None
 
     def _diagnostics(self, rss: Floats, positions: Floats) -> Diagnostics:
         shadowing, heard = self.field_model_.shadowing, self.statistics_.hits.sum(axis=0)

@@ -3,17 +3,19 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from localization.arrays import Floats, Ints
 from localization.auto.fields import FieldModel, Fields
 from localization.auto.grid import CellGrid
+from localization.auto.path_loss import PathLoss
 from localization.auto.posterior import find_posteriors
 from localization.auto.residuals import ErrorModel
 from localization.auto.rp_statistics import RpStatistics
 from localization.auto.signal_map import SignalMap
 
 _COVERAGE = 0.9
-_FOLDS = 5
+FOLDS = 5
 _MOST_SCANS = 400
 _SCANS_PER_RP = 2
 """Scans at one RP share its shadowing, so more of them add little."""
@@ -21,8 +23,8 @@ _ENOUGH_RPS = 120
 _PRIOR_RPS = 10
 """Shrinks the factor towards 1: with this many RPs held out, its logarithm is halved."""
 _TREND_PARAMETERS = 4
-"""An AP's x, y, exponent and intercept. The folds keep the whole survey's trends,
-which flatters them by this over the RPs per AP (Akaike's final prediction error)."""
+"""An AP's x, y, exponent and intercept. Folds that keep the whole survey's trends
+are flattered by this over the RPs per AP (Akaike's final prediction error)."""
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,8 @@ def draw_folds(rss: Floats, points: Floats, rp_of_scan: Ints, group_of_rp: Ints)
     """Up to five folds, until about `_ENOUGH_RPS` are held out; none from a tiny survey."""
     rng = np.random.default_rng(0)
     n_groups = group_of_rp.max() + 1
-    size = min(n_groups // _FOLDS, _MOST_SCANS)
-    count = min(_FOLDS, -(-_ENOUGH_RPS // size)) if size else 0
+    size = min(n_groups // FOLDS, _MOST_SCANS)
+    count = min(FOLDS, -(-_ENOUGH_RPS // size)) if size else 0
     folds = []
     for groups in rng.choice(n_groups, (count, size), replace=False):
         rps = np.flatnonzero(np.isin(group_of_rp, groups))
@@ -49,17 +51,27 @@ def draw_folds(rss: Floats, points: Floats, rp_of_scan: Ints, group_of_rp: Ints)
     return folds
 
 
+def stray_m(points: Floats, walk: Ints) -> float:
+    """How far from the surveyed paths a new walk may go: as far as 95 % of held-out scans do."""
+    fold = walk % FOLDS
+    away_m = [KDTree(points[fold != f]).query(points[fold == f])[0] for f in np.unique(fold)]
+    return float(np.quantile(np.concatenate(away_m), 0.95))
+
+
 def radius_factor(
     folds: list[Fold],
     survey: RpStatistics,
     grid: CellGrid,
     model: FieldModel,
     error_model: ErrorModel,
+    refit_trends: bool,
 ) -> float:
     """What the posterior's 90 % radius must be multiplied by to hold 90 % of the held-out scans."""
     ratios = []
     for fold in folds:
         kept = survey.only(np.isin(np.arange(len(survey.rps)), fold.rps, invert=True))
+        if refit_trends:
+            model = model._replace(trends=PathLoss.fit(kept.rps, kept.mean_dbm))
         signal_map = SignalMap(Fields(kept, grid, model), error_model)
         posteriors = find_posteriors(signal_map, grid, fold.rss)
         for posterior, point in zip(posteriors, fold.points, strict=True):
@@ -69,5 +81,7 @@ def radius_factor(
         return 1.0
     held_out = sum(len(fold.rps) for fold in folds)
     rps_per_ap = (survey.hits > 0).sum(axis=0).mean()
-    factor = np.quantile(ratios, _COVERAGE) * (1 + _TREND_PARAMETERS / rps_per_ap)
+    factor = np.quantile(ratios, _COVERAGE) * (
+        1 if refit_trends else 1 + _TREND_PARAMETERS / rps_per_ap
+    )
     return float(factor ** (held_out / (held_out + _PRIOR_RPS)))

@@ -85,7 +85,8 @@ class FixTracker(Tracker):
 
     def _fitted_on(self, survey: Survey, groups: Ints, rows: Ints) -> Localizer:
         model = self._new_localizer()
-        known: dict[str, Any] = {"groups": groups[rows]} if "groups" in model.asks_for() else {}
+        offered = ("groups", "walk") if survey.walks else ("groups",)
+        known: dict[str, Any] = {name: groups[rows] for name in model.asks_for() if name in offered}
         return model.fit(survey.rss[rows], survey.positions[rows], **known)
 
     def _held_out_sd_m(self, survey: Survey, groups: Ints) -> float:
