@@ -18,10 +18,52 @@ from localization.stages.weighting import inverse_weights, similarity_weights
 
 @estimator
 class FcmRdfl(SubareaMatcher):
-    """FCM subareas -> AP selection -> FTM -> the mean of the `k` RPs with the largest cosine.
+    """Subareas, AP selection, a transform of the readings, and matching by cosine.
 
+    Fuzzy c-means (FCM) divides the reference points (RPs) into subareas, and each keeps its strong
+    access points (APs). The fingerprint transform model (FTM) turns dB into ratios. Relative
+    distance fuzzy localization (RDFL) averages the `k` RPs that have the largest cosine with the
+    scan. The methods `fcm-rdfl`, `fcm-rdfl-paper`, `rdfl` and `fuzzy` are this class.
+
+    Parameters
+    ----------
+    ftm : bool, default=True
+        Transform a reading of L dB to 10^(L / (10 beta)). `fuzzy` does not.
+    ftm_form : {"shifted", "printed"}, default="shifted"
+        "printed" measures L from the fingerprint's weakest AP (Eq. 28-31). "shifted" measures it
+        from "not heard" and subtracts 1, so that an AP that is not heard counts as 0.
+    beta : float, default=8
+        FTM's path-loss exponent. A larger one gives weak APs more weight.
+    anchor : float, default=0.5
+        A constant extra feature, as a share of the median RP's largest. Without it the cosine
+        ignores the overall strength, which is all that a single AP gives.
+    k : int, default=8
+        How many RPs are averaged.
+    weights : {"inverse", "similarity"}, default="inverse"
+        An RP's weight is 1 / (1 - cosine)³, or the cosine itself (Eq. 35).
+    even_density : bool, default=True
+        Keep a densely surveyed area from attracting the fixes around it.
+
+    Attributes
+    ----------
+    rp_positions_ : ndarray of shape (RPs, 2 or 3)
+        Where each RP is, in metres.
+    rp_labels_ : ndarray of shape (RPs,), or None
+        The subarea of each RP. It is None without subareas.
+    kept_aps_ : boolean ndarray of shape (subareas, APs heard)
+        The APs that each subarea uses. `scale_.aps` gives their columns in the survey.
+
+    References
+    ----------
     "Indoor localization based on subarea division with fuzzy C-means", 2016,
-    doi:10.1177/1550147716661932. docs/methods.md describes each parameter.
+    doi:10.1177/1550147716661932. The equation numbers are that paper's.
+
+    Examples
+    --------
+    >>> import wallwave as ww
+    >>> rss, places_m = [[-40, -80], [-60, -60], [-80, -40]], [[0, 0], [5, 0], [10, 0]]
+    >>> ww.localizer("fcm-rdfl").fit(rss, places_m).predict([[-58, -61]]).round(1)
+    array([[5., 0.]])
     """
 
     subareas: bool = True

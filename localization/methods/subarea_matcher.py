@@ -1,6 +1,7 @@
 """The stages that the FCM-RDFL paper puts before any matcher: subareas and AP selection."""
 
-from typing import Annotated
+from inspect import cleandoc
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
@@ -13,13 +14,41 @@ from localization.radio_map import RadioMap, build_radio_map
 from localization.stages.selection import select_per_subarea, warn_of_deaf_rps
 from localization.stages.subareas import Matching, Scaling, Subareas
 
+_STAGE_PARAMETERS = """
+not_heard_dbm : float or None, default=None
+    What a missed AP, or a weaker reading, counts as, in dBm. None is 1 dB below the survey's
+    weakest reading.
+subareas : bool, default=False
+    Divide the RPs into subareas by fuzzy c-means (FCM) on position and signal strength, and search
+    only those nearest to a scan. `FcmRdfl` defaults to True.
+n_subareas : int or None, default=None
+    How many subareas there are. None is the square root of the number of RPs.
+fuzziness : float or None, default=None
+    FCM's exponent m, from 1.01 to 10. A large one can make the centres merge. None is 1.2, lowered
+    until none do.
+tolerance : float, default=0.01
+    FCM stops when no coordinate of a centre, on its scale of 0 to 1, moves this far.
+subarea_scaling : {"per-ap", "per-rp"}, default="per-ap"
+    For FCM, scale readings to [0, 1] by each AP's range over the survey, or by each fingerprint's
+    own range as the FCM-RDFL paper does (its Eq. 11).
+subareas_searched : int, default=3
+    How many subareas a scan searches, on the union of their APs.
+subarea_matching : {"cosine", "euclidean"}, default="cosine"
+    Choose them by the cosine with their mean transformed fingerprints, or by the distance to FCM's
+    centres (Eq. 22).
+select_aps : bool, default=False
+    Split each subarea's APs in two by k-means++, and keep the stronger group. Without subareas, the
+    whole survey is one. `FcmRdfl` defaults to True.
+strongest_aps : int, default=10
+    Selection also keeps this many of each RP's strongest APs.
+random_state : int, RandomState or None, default=0
+    Seeds the first centres of FCM and k-means++.
+"""
+
 
 @estimator
 class SubareaMatcher(PartitionedLocalizer):
-    """Radio map -> FCM subareas -> AP selection -> a subclass's matcher.
-
-    docs/methods.md describes each parameter.
-    """
+    """Radio map -> FCM subareas -> AP selection -> a subclass's matcher."""
 
     partition_name = "subareas"
 
@@ -34,6 +63,14 @@ class SubareaMatcher(PartitionedLocalizer):
     select_aps: bool = False
     strongest_aps: Natural = 10
     random_state: Seed | None = 0
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """Add the stages' parameters to those in a matcher's docstring, for `help` to show."""
+        super().__init_subclass__(**options)
+        heading = "\nAttributes\n"
+        cls.__doc__ = cleandoc(cls.__doc__ or "").replace(
+            f"\n{heading}", _STAGE_PARAMETERS + heading
+        )
 
     def _fit_matcher(self, radio_map: RadioMap, rss: Floats, positions: Floats) -> None:
         """Index the fingerprints by `rp_labels_` and `kept_aps_`."""
