@@ -7,7 +7,7 @@ import wallwave as ww
 from benchmarks._real_sets import REAL_SETS, load
 from benchmarks.harness import Row, best_time_s
 from wallwave.claims.papers import CLAIMS
-from wallwave.claims.rerun import method_of
+from wallwave.claims.trials import method_of
 
 
 def run():

@@ -1,13 +1,15 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import wallwave as ww
 from tests.support import bundled
+from wallwave.claims.exhibits import EXHIBITS
 from wallwave.claims.papers import CLAIMS, CONDITIONS
-from wallwave.claims.rerun import method_of
 from wallwave.claims.rules import ABOUT_EQUAL, LOWER, Arm, Check, percent_change, verdict
+from wallwave.claims.trials import method_of
 from wallwave.scoring.intervals import Interval
 
 pytestmark = pytest.mark.filterwarnings("ignore::localization.base.CollapseWarning")
@@ -94,12 +96,42 @@ def test_only_a_whole_interval_decides(accepted, low, high, outcome):
     assert check.outcome(Interval((low + high) / 2, low, high)) == outcome
 
 
-def test_a_verdict_names_the_conditions_that_it_needs():
-    assert verdict(dict.fromkeys(CONDITIONS, True)) == "holds"
-    assert verdict(dict.fromkeys(CONDITIONS, False)) == "not reproduced"
-    only_phones = {condition: "phones" in condition.name for condition in CONDITIONS}
-    assert verdict(only_phones) == "holds only when phones differ"
-    assert verdict({c: not h for c, h in only_phones.items()}) == "holds except when phones differ"
+@pytest.mark.parametrize(
+    ("marks", "expected"),
+    [
+        ("YY YY Y? YY", "holds"),
+        ("YY YY YN Y?", "holds when run as published, or when scans are noisy"),
+        ("YN YN YY ??", "holds when phones differ"),
+        ("YN ?? Y? ??", "contradicted"),
+        ("Y? ?? YN ??", "no difference found"),
+    ],
+)
+def test_the_four_verdicts_are_told_apart(marks, expected):
+    outcome = {"Y": "holds", "N": "contradicted", "?": "unclear"}
+    by_condition = [[outcome[mark] for mark in group] for group in marks.split()]
+    assert verdict(dict(zip(CONDITIONS, by_condition, strict=True)), trials=100) == expected
+
+
+def test_too_few_trials_contradict_nothing():
+    verdicts = ww.claims("A2", trials=2, workers=1).verdicts
+    assert verdicts == {"A2": "no difference found in only 2 trials"}
+
+
+def test_every_results_figure_and_table_of_the_papers_is_an_exhibit():
+    # Those left out are diagrams, photographs, plans and pseudo-code.
+    a = [f"A Fig. {n}" for n in (2, 4, *range(6, 24))] + [f"A Table {n}" for n in range(3, 7)]
+    b = [f"B Fig. {n}" for n in range(4, 13)] + ["B Table 1"]
+    assert {exhibit.name for exhibit in EXHIBITS} >= {*a, *b}
+
+
+def test_the_report_redraws_each_kind_of_exhibit_beside_the_papers_numbers(tmp_path):
+    result = ww.claims(["A1", "A2", "A3", "A4", "B4"], trials=2, workers=1)
+    one_of_each = list({exhibit.kind: exhibit for exhibit in result.exhibits}.values())
+    assert {exhibit.kind for exhibit in one_of_each} == {exhibit.kind for exhibit in EXHIBITS}
+    folder = replace(result, exhibits=one_of_each).save(tmp_path / "report")
+    assert all((folder / exhibit.file).stat().st_size for exhibit in one_of_each)
+    table, found = (folder / "tables/b-table-1.tex").read_text("utf-8"), result.table
+    assert f"0.2 & 2.36 & {found[found.against == '0.2'].against_mean.iloc[0]:.2f}" in table
 
 
 @pytest.mark.parametrize("printed", [True, False])

@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from simulator.arrays import Floats
 from simulator.scenario.schema import Scenario
-from wallwave.claims.rules import Check, Claim, Condition, Standing, verdict
+from wallwave.claims.exhibits import Exhibit
+from wallwave.claims.papers import CONDITIONS
+from wallwave.claims.rules import FEWEST_TRIALS, Arm, Check, Claim, Condition, Standing, verdict
+from wallwave.claims.trials import Trial
 from wallwave.scoring.intervals import Interval, interval
 
 
@@ -32,7 +36,8 @@ class Finding:
 
     @property
     def outcome(self) -> Standing:
-        return self.check.outcome(self.estimate)
+        enough = (~np.isnan(np.sum(self.samples, axis=0))).sum() >= FEWEST_TRIALS
+        return self.check.outcome(self.estimate) if enough else "unclear"
 
     @property
     def means(self) -> list[float]:
@@ -48,6 +53,19 @@ class Findings:
     findings: Sequence[Finding]
     trials: int
     overrides: Mapping[str, Any]
+    baselines: Mapping[str, Finding]
+    """For each replica, the figure that it was matched to."""
+    exhibits: Sequence[Exhibit]
+    as_published: Mapping[Arm, Sequence[Trial]]
+    """The trials from which the exhibits are redrawn."""
+
+    def per_trial(self, arm: Arm, metric: str) -> Floats:
+        """As published; NaN where the method failed."""
+        return np.array([trial.figures.get(metric) for trial in self.as_published[arm]], float)
+
+    def errors_m(self, arm: Arm) -> Floats:
+        """As published, of every fix of every trial."""
+        return np.concatenate([trial.errors_m for trial in self.as_published[arm]])
 
     def on_replica(self, check: Check) -> list[Finding]:
         """One finding for each condition."""
@@ -62,12 +80,12 @@ class Findings:
     def verdict(self, *checks: Check) -> str:
         """On the replica. Several checks hold under a condition only if each of them does."""
         findings = [finding for check in checks for finding in self.on_replica(check)]
-        missed = {finding.condition for finding in findings if finding.outcome != "holds"}
-        return verdict({finding.condition: finding.condition not in missed for finding in findings})
+        outcomes = {c: [f.outcome for f in findings if f.condition == c] for c in CONDITIONS}
+        return verdict(outcomes, self.trials)
 
     @property
     def conditions(self) -> str:
-        """Of the replicas: "ideal", unless an override says otherwise."""
+        """Of the replicas: "field", unless an override says otherwise."""
         return next(iter(self.sites.values())).conditions
 
     @property
@@ -104,6 +122,11 @@ class Findings:
             "conditions": self.conditions,
             "overrides": self.overrides,
             "verdicts": self.verdicts,
+            "baselines": {
+                site: {"metric": f.check.metric, "paper": f.check.paper, "replica": f.means[0]}
+                for site, f in self.baselines.items()
+            },
+            "redrawn": {exhibit.name: exhibit.file for exhibit in self.exhibits},
             "findings": self.table.to_dict("records"),
         }
 

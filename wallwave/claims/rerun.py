@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,33 +9,55 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from localization.methods.partitioned import PartitionedLocalizer
-from localization.methods.subarea_matcher import SubareaMatcher
 from localization.places import reference_points
-from localization.registry import METHODS, localizer
 from simulator.arrays import Floats
 from simulator.errors import InputError
 from simulator.scans import Scans
-from simulator.scenario.schema import Scenario
+from wallwave.claims.exhibits import EXHIBITS
 from wallwave.claims.findings import Finding, Findings
-from wallwave.claims.papers import AS_PUBLISHED, CLAIMS, CONDITIONS, DEFAULT_CONSTANTS
-from wallwave.claims.rules import Arm, Check, Claim, Condition
+from wallwave.claims.papers import AS_PUBLISHED, BASELINES, CLAIMS, CONDITIONS, DEFAULT_CONSTANTS
+from wallwave.claims.rules import DEFAULT_TRIALS, Arm, Check, Claim, Condition
+from wallwave.claims.trials import Trial, method_of, run_arms
 from wallwave.display.progress import Progress, no_progress
 from wallwave.display.reportable import Reportable
 from wallwave.scoring.evaluate import evaluate
-from wallwave.scoring.methods import NamedMethod
 from wallwave.scoring.metrics import WITHIN_M
 from wallwave.scoring.result import Result
 from wallwave.simulation.scenario import load_scenario
-from wallwave.sweeps.execution import Execution
-from wallwave.sweeps.study import Study, plan_cell
 
-DEFAULT_TRIALS = 100
+_MOST_TRIALS = 100_000
+_OF_STAGES = ("groups", "kept", "picks")
+"""The kinds of exhibit that need diagnostics."""
 _COUNTS_OF_ONE_SITE = ("mean_aps_per_subarea", "clusters")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ClaimsResult(Findings, Reportable):
-    """`verdicts` is the answer and `table` its evidence; `save` writes both with the report."""
+    """What `claims` found. `save` writes it as a report, with the papers' results redrawn.
+
+    Attributes
+    ----------
+    verdicts : dict of str to str
+        By claim: "holds", "holds when ...", "no difference found" or "contradicted".
+    table : pandas.DataFrame
+        A row for each check, condition and site. `arm` and `against` name the two methods, and
+        `arm_mean` and `against_mean` give their `metric`. `estimate` is the change in percent, or
+        the metric itself if there is no second method. `low` and `high` bound its 95 % interval
+        over the `units`, which are trials or test positions. `outcome` is "holds", "contradicted"
+        or "unclear", `paper` is what the paper reports, and `trouble` is any warning or failure.
+    sites : dict of str to Scenario
+        The replicas, with the `overrides` applied.
+    trials : int
+        How many trials were run on each.
+
+    Examples
+    --------
+    >>> import wallwave as ww
+    >>> result = ww.claims("A2", trials=2, workers=1)
+    >>> result.table[["condition", "paper", "units"]].head(1)
+          condition paper  units
+    0  as published  94 %      2
+    """
 
     @property
     def _name(self) -> str:
@@ -57,23 +78,65 @@ def claims(
     workers: int | None = None,
     progress: Progress = no_progress,
 ) -> ClaimsResult:
-    """Rerun the papers' claims, by default all, on the replicas of their sites.
+    """Rerun the two papers' claims on replicas of their sites, and give a verdict on each.
 
-    `names` are such as `"A1"`, or `"B"` for a whole paper. `surveys` maps a name to real training
-    and test scans, as `read_split` gives them; the claims that apply are also tested on each.
-    `overrides` change both replicas.
+    Paper A is the one behind `fcm-rdfl`, and paper B the one behind `kpca-apc-ml`.
+
+    Parameters
+    ----------
+    names : str or iterable of str, default=()
+        Claims from "A1" to "A4" and "B1" to "B6", or "A" or "B" for a whole paper. The default is
+        all ten.
+    surveys : mapping of str to (Scans, Scans or None), default=None
+        Real training and test scans by name, as `read_split` gives them. One without test scans is
+        cross-validated. The checks that apply are run on each, but do not enter the verdicts.
+    trials : int, default=None
+        Independent repeats of each replica. None is 100, and fewer than 5 decide nothing.
+    overrides : mapping of str to value, default=None
+        Scenario keys that change both replicas, such as ``{"receiver.noise_db": 6}``.
+    workers : int, default=None
+        How many processes to use. None is one for each core. It does not change the result.
+    progress : callable, optional
+        Is called with the number of trials done, and their total.
+
+    Returns
+    -------
+    ClaimsResult
+        Its `verdicts` give the answer for each claim, and its `table` every check. Its `save`
+        writes the report, with the papers' figures and tables redrawn.
+
+    Examples
+    --------
+    >>> import wallwave as ww
+    >>> ww.claims("A2", trials=2, workers=1).verdicts
+    {'A2': 'no difference found in only 2 trials'}
     """
     chosen = _choose([names] if isinstance(names, str) else list(names))
-    sites = {claim.site: load_scenario(claim.site, overrides) for claim in chosen}
     count = DEFAULT_TRIALS if trials is None else trials
-    execution = Execution(
-        count, optimum=False, diagnostics=True, workers=workers, progress=progress
-    )
-    findings = list(_on_replicas(chosen, sites, execution))
+    if not 2 <= count <= _MOST_TRIALS:
+        raise InputError(f"an interval needs from 2 to {_MOST_TRIALS:,} trials, not {count:,}")
+    if workers is not None and workers < 1:
+        raise InputError(f"`workers=` must be at least 1, not {workers}")
+    sites = {claim.site: load_scenario(claim.site, overrides) for claim in chosen}
+    site_of = {claim.name: sites[claim.site] for claim in chosen}
+    checks = {check: site_of[claim.name] for claim in chosen for check in claim.checks}
+    exhibits = [exhibit for exhibit in EXHIBITS if exhibit.claim in site_of]
+
+    pairs = {(a, c): site for check, site in checks.items() for a in check.arms for c in CONDITIONS}
+    pairs |= {(arm, AS_PUBLISHED): site_of[e.claim] for e in exhibits for arm in e.arms}
+    pairs |= {(BASELINES[name].arm, AS_PUBLISHED): site for name, site in sites.items()}
+    diagnosed = {check.arm for check in checks if not check.against}
+    diagnosed |= {arm for e in exhibits if e.kind in _OF_STAGES for arm in e.arms}
+    found = run_arms(pairs, diagnosed, count, workers, progress)
+
+    findings = [_on_replica(check, c, found) for check in checks for c in CONDITIONS]
     for name, split in (surveys or {}).items():
         for condition in (AS_PUBLISHED, DEFAULT_CONSTANTS):
             findings += _on_survey(chosen, name, split, condition)
-    return ClaimsResult(chosen, sites, findings, count, dict(overrides or {}))
+    baselines = {name: _on_replica(BASELINES[name], AS_PUBLISHED, found) for name in sites}
+    as_published = {arm: runs for (arm, c), runs in found.items() if c == AS_PUBLISHED}
+    changed = dict(overrides or {})
+    return ClaimsResult(chosen, sites, findings, count, changed, baselines, exhibits, as_published)
 
 
 def _choose(names: Sequence[str]) -> list[Claim]:
@@ -84,42 +147,13 @@ def _choose(names: Sequence[str]) -> list[Claim]:
     return [claim for claim in CLAIMS if {claim.name, claim.name[0]} & wanted]
 
 
-def method_of(arm: Arm, printed: bool) -> NamedMethod:
-    """An arm's method, with the paper's constants or the defaults where the arm sets none."""
-    constants = METHODS.get(f"{arm.method}-paper", METHODS["fcm-rdfl-paper"]).preset
-    if arm.method in ("knn", "bayes"):  # They share only the stages before the matcher.
-        constants = {k: v for k, v in constants.items() if k in SubareaMatcher().get_params()}
-    model = localizer(arm.method, **{**(constants if printed else {}), **arm.parameters})
-    return _shared(arm.method, tuple(model.get_params().items()))
-
-
-@cache
-def _shared(method: str, parameters: tuple[tuple[str, Any], ...]) -> NamedMethod:
-    """One object for equal methods, so that each is fitted once to a survey."""
-    return NamedMethod(f"{method} {parameters}", localizer(method, **dict(parameters)), method)
-
-
-def _on_replicas(
-    chosen: Sequence[Claim], sites: Mapping[str, Scenario], execution: Execution
-) -> Iterator[Finding]:
-    """One sweep, whose levels are the arms under each condition."""
-    arms = {arm: sites[c.site] for c in chosen for check in c.checks for arm in check.arms}
-    cells = {
-        (arm, c): plan_cell(site, {**c.overrides, **arm.overrides}, [method_of(arm, c.printed)], {})
-        for arm, site in arms.items()
-        for c in CONDITIONS
-    }
-    (sweep,), _ = execution.run("claims", sites[chosen[0].site], [Study((), (*cells.values(),))])
-    trials_of = {
-        key: [trial[number][cell.methods[0].label] for trial in sweep.scores]
-        for number, (key, cell) in enumerate(cells.items())
-    }
-    for check in (check for claim in chosen for check in claim.checks):
-        for condition in CONDITIONS:
-            by_arm = [trials_of[arm, condition] for arm in check.arms]
-            samples = [np.array([row.get(check.metric) for row in rows], float) for rows in by_arm]
-            troubles = [r.get("error") or r.get("caution", "") for rows in by_arm for r in rows]
-            yield Finding(check, condition, "", samples, _summarise(troubles))
+def _on_replica(
+    check: Check, condition: Condition, found: Mapping[tuple[Arm, Condition], Sequence[Trial]]
+) -> Finding:
+    by_arm = [found[arm, condition] for arm in check.arms]
+    samples = [np.array([t.figures.get(check.metric) for t in trials], float) for trials in by_arm]
+    troubles = [trial.trouble for trials in by_arm for trial in trials]
+    return Finding(check, condition, "", samples, _summarise(troubles))
 
 
 def _on_survey(

@@ -1,7 +1,7 @@
 """What a claim is made of, and the rules for its verdict."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
@@ -16,6 +16,10 @@ LOWER = (-math.inf, 0.0)
 HIGHER = (0.0, math.inf)
 ABOUT_EQUAL = (-10.0, 10.0)
 """Ranges of a change, in percent. The last is the margin of an equivalence test."""
+
+DEFAULT_TRIALS = 100
+FEWEST_TRIALS = 5
+"""Fewer decide nothing: they may agree by chance, which gives an interval of no width."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +81,7 @@ class Claim:
 class Condition:
     name: str
     clause: str = ""
-    """Completes "holds only when" or "holds except when"."""
+    """Completes "holds when"."""
     overrides: Mapping[str, Any] = field(default_factory=dict, hash=False)
     printed: bool = True
     """With the paper's constants, or else with the defaults."""
@@ -96,10 +100,18 @@ def percent_change(values: Floats, baseline: Floats) -> Interval:
     return interval(100 * (ratio - 1 + (values - ratio * baseline) / baseline.mean()))
 
 
-def verdict(held: Mapping[Condition, bool]) -> str:
-    """From whether a claim, or a part of one, held under each condition: first, as published."""
-    as_published = next(iter(held.values()))
-    others = ", or ".join(c.clause for c, holds in held.items() if holds != as_published)
-    if as_published:
-        return f"holds except when {others}" if others else "holds"
-    return f"holds only when {others}" if others else "not reproduced"
+def verdict(standings: Mapping[Condition, Sequence[Standing]], trials: int) -> str:
+    """From the outcomes of a claim's checks under each condition: first, as published.
+
+    Only a check that is contradicted counts against a claim; an unclear one never does.
+    """
+    as_published = next(iter(standings))
+    held = [c for c, outcomes in standings.items() if {*outcomes} == {"holds"}]
+    contradicted = [c for c, outcomes in standings.items() if "contradicted" in outcomes]
+    if as_published in held and not contradicted:
+        return "holds"
+    if held:
+        return "holds " + ", or ".join(f"when {condition.clause}" for condition in held)
+    if as_published in contradicted:
+        return "contradicted"
+    return "no difference found" + (f" in only {trials} trials" if trials < DEFAULT_TRIALS else "")

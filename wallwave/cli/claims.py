@@ -34,12 +34,12 @@ def claims(
     ] = None,
     workers: options.Workers = None,
 ) -> None:
-    """Rerun the two papers' claims on replicas of their sites, and give a verdict on each."""
+    """Judge the two papers' claims on replicas of their sites, and redraw their figures."""
     survey, test = survey or [], test or []
     if test and len(test) != len(survey):
         raise InputError("give one --test for each --survey, in the same order, or none at all")
     output.check()
-    from wallwave.claims.tables import survey_tables, verdict_table
+    from wallwave.claims.tables import baseline_table, survey_tables, verdict_table
     from wallwave.scans.reader import read_split
 
     surveys: dict[str, Any] = {}
@@ -53,5 +53,6 @@ def claims(
     with console.progress("Trials") as advance:
         settings: dict[str, Any] = {"trials": trials, "workers": workers, "progress": advance}
         result = ww.claims(names or (), surveys, overrides=overrides.by_key(), **settings)
-    output.show(verdict_table(result), *survey_tables(result, result.claims))
+    on_surveys = survey_tables(result, result.claims)
+    output.show(verdict_table(result), baseline_table(result), *on_surveys)
     output.save(result)
