@@ -42,11 +42,11 @@ def says(result, text):
     return any(text in note for note in result.notes)
 
 
-def test_names_match_in_any_case_and_strangers_are_left_out(scans):
+def test_names_match_in_any_case_and_a_further_name_joins_its_radio(scans):
     names = ("HALL $X$", "AA-BB-CC-00-11-22", "ap3", "next door")
     result = calibrate(FLAT, replace(scans, rss=scans.rss[:, [0, 1, 2, 0]], ap_names=names))
-    assert result.scenario == calibrate(FLAT, scans).scenario
-    assert says(result, "lacks: 'next door'")
+    further = {"access_points.0.other_names": ["next door"]}
+    assert result.scenario == calibrate(FLAT, scans).scenario.with_overrides(further)
 
 
 def test_an_ap_that_is_absent_or_dead_does_not_count_as_weak(scans):

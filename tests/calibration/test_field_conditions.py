@@ -67,7 +67,8 @@ def test_what_scans_cannot_show_keeps_the_fields_value(planted):
     scenario = reloaded(planted[1])
     assert scenario.changes.ageing == FIELD["changes.ageing"]
     assert scenario.changes.device.offset_sd_db == FIELD["changes.device.offset_sd_db"]
-    assert scenario.propagation.gain_sd_db == scenario.propagation.antenna_sd_db == 0
+    assert says(planted[1], "`field` chose: changes.ageing, changes.device.offset_sd_db")
+    assert scenario.propagation.gain_sd_db == 0
 
 
 @pytest.mark.parametrize("spelt_out", [False, True])
@@ -113,11 +114,15 @@ def test_cached_scans_are_told_from_chance_with_three_aps(share):
 
 
 @pytest.mark.parametrize("trial", [0, 1])
-def test_neighbours_by_count_are_used_only_where_the_scans_agree_with_their_places(trial):
+def test_neighbours_by_count_are_moved_to_where_the_scans_put_them(trial):
     given = SPARSE.with_overrides({"neighbours": {"count": 12, "power_dbm": 10}})
-    result = ww.calibrate(given, ww.Simulation(given, trial).survey(), validate=False)
-    assert says(result, "Left out the neighbours") == bool(trial)
-    assert (result.scenario.neighbours == given.neighbours) == bool(trial)
+    truth = ww.Simulation(given, trial)
+    result = ww.calibrate(given, truth.survey(), validate=False)
+    before_m, after_m = (
+        np.median(np.linalg.norm(ww.Simulation(s).ap_positions - truth.ap_positions, axis=1)[10:])
+        for s in (given, result.scenario)
+    )
+    assert after_m <= before_m / 2
     assert result.parameters.value["loss_db: brick"] == pytest.approx(4, abs=2.5)
 
 
@@ -138,7 +143,7 @@ def test_second_bands_are_fitted_and_further_names_and_impostors_listed(tmp_path
     assert sim.ap_names == scans.ap_names
     assert [ap.name for ap in sim.networks().impostors] == ["Rogue"]
     assert "loss_db: concrete at 5 GHz" in result.parameters.index
-    assert says(result, "20 further name(s)") and says(result, "impostor's: 'AP1'")
+    assert says(result, "impostor's: 'AP1'")
     assert not says(result, "never heard") and not says(result, "lacks")
     gaps_db = np.nanmean(sim.survey().rss, axis=0) - np.nanmean(scans.rss, axis=0)
     assert np.sqrt(np.mean(gaps_db[1:20] ** 2)) < 1.3

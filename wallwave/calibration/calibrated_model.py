@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from wallwave.calibration.held_out import HeldOut
 from wallwave.calibration.parameters import Parameters
 from wallwave.calibration.place_means import PlaceMeans
+from wallwave.calibration.self_check import SelfCheck
 from wallwave.simulation.scenario import Scenario
 
 if TYPE_CHECKING:
@@ -21,6 +22,10 @@ class CalibratedModel:
     means: PlaceMeans
     validation: HeldOut | None
     """None where too few positions hear an AP to hold one out."""
+    check: SelfCheck | None
+    """None where there are too few places to cross-validate."""
+    doubts: tuple[str, ...]
+    """Why the survey is too thin for a twin."""
     notes: tuple[str, ...]
     scan_count: int
     """Cached copies included."""
@@ -43,21 +48,46 @@ class CalibratedModel:
         """A row per model: its error in dB at positions that it was not fitted on."""
         return _frame(self.to_dict()["held_out"], "model")
 
+    @property
+    def self_check(self) -> "pd.DataFrame":
+        """The `survey` beside the `twin`: each method's mean error, and `describe`'s statistics."""
+        return _frame(self.to_dict()["self_check"], "statistic")
+
+    @property
+    def conclusion(self) -> str:
+        """How far the twin can be trusted."""
+        if self.check is None:
+            return " ".join(
+                [*self.doubts, "The twin's forecasts were not checked against the survey."]
+            )
+        agrees = not any(self.check.disagreements())
+        return " ".join(
+            [*self.doubts, *([] if agrees and self.doubts else [self.check.conclusion])]
+        )
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "name": self.scenario.name,
             "conditions": self.scenario.conditions,
             "seed": self.scenario.seed,
+            "conclusion": self.conclusion,
             "scans": self.scan_count,
             "positions": len(self.means),
             "parameters": {name: asdict(parameter) for name, parameter in self.estimates.named()},
             "held_out": self.validation.scores() if self.validation else {},
+            "self_check": self.check.to_dict() if self.check else {},
             "notes": self.notes,
         }
 
     def __repr__(self) -> str:
-        tables = (table.round(2).to_string(na_rep="") for table in (self.parameters, self.held_out))
-        return "\n\n".join([f"{self.scenario.name}: {self.description}", *tables])
+        tables = (
+            t.round(2).to_string(na_rep="")
+            for t in (self.self_check, self.parameters, self.held_out)
+            if len(t)
+        )
+        return "\n\n".join(
+            [f"{self.scenario.name}: {self.description}\n{self.conclusion}", *tables]
+        )
 
 
 def _frame(rows: dict[str, dict[str, Any]], index: str) -> "pd.DataFrame":

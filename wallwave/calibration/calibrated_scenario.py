@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from simulator.arrays import Floats
 from simulator.building.building import Building
 from simulator.building.materials import Material, Materials
 from simulator.building.walls import Wall, merge_walls
@@ -18,9 +19,14 @@ from wallwave.calibration.links import Barrier
 from wallwave.calibration.parameters import Parameter, Parameters
 from wallwave.calibration.place_means import PlaceMeans
 from wallwave.calibration.radios import in_boxes
+from wallwave.calibration.receiver_habits import PHONE_SD
 from wallwave.calibration.regression import Fit
+from wallwave.scans.alignment import match_aps
 
 Part = TypeVar("Part", bound=Surface)
+
+_UNHEARD_BY_DB = 6.0
+"""So far below the weakest reading, noise seldom lifts a signal into a scan."""
 
 
 def calibrated_scenario(plain: Simulation, sim: Simulation, estimates: Parameters) -> Scenario:
@@ -39,11 +45,12 @@ def calibrated_scenario(plain: Simulation, sim: Simulation, estimates: Parameter
     powers_dbm = {
         name: min(max(dbm, -100), 100) for name, dbm in _values(estimates.powers_dbm).items()
     }
-    aps, own = in_boxes(plain, sim, powers_dbm), plain.own_ap_count
+    aps, own = in_boxes(plain, sim, powers_dbm, estimates.antennas_db), plain.own_ap_count
     calibrated = given.with_overrides(
         {
             "propagation": propagation | _values(estimates.propagation) | {"shadowing": shadowing},
-            "receiver": receiver | _values(estimates.receiver),
+            "receiver": receiver,
+            **{f"receiver.{key}": value for key, value in _values(estimates.receiver).items()},
             "access_points": [*aps[:own], *plain.networks().impostors],
             "neighbours": aps[own:] or None,
         }
@@ -51,33 +58,60 @@ def calibrated_scenario(plain: Simulation, sim: Simulation, estimates: Parameter
     return _with_losses(calibrated, sim, losses_db)
 
 
-def power_gaps_db(calibrated: Simulation, estimates: Parameters) -> dict[str, float]:
-    """By radio, the part of its fitted power that its box's one `power_dbm` cannot hold."""
+def phone_overrides(given: Scenario, means: PlaceMeans, estimates: Parameters) -> dict[str, Any]:
+    """The survey's phones, each as often as it was used. The test's stays an unknown one."""
+    if not means.phones and PHONE_SD not in estimates.receiver:
+        return {}
+    shares = means.phone_shares.mean(axis=0).tolist()
+    phones = [
+        {"name": name, "offset_db": round(offset.value, 2), "share": _rounded(share)}
+        for (name, offset), share in zip(estimates.phones_db.items(), shares, strict=True)
+    ]
+    unknown = {"changes.device": given.changes.device} if given.changes.device else {}
+    return ({"receiver.device": phones} if phones else {}) | unknown
+
+
+def box_gaps_db(calibrated: Simulation, estimates: Parameters) -> dict[str, Floats]:
+    """By radio, the part of its fitted power and pattern that its box's one set cannot hold."""
     radios = calibrated.networks().radios
-    paired = {name for pair in radios.box_of for name in pair}
+    paired = {name for pair in radios.box_of for name in pair} & estimates.powers_dbm.keys()
     return {
-        ap.name: estimates.powers_dbm[ap.name].value - ap.radiated_dbm
-        for ap in radios.access_points
-        if ap.name in paired and ap.name in estimates.powers_dbm
+        ap.name: np.append(
+            estimates.powers_dbm[ap.name].value - ap.radiated_dbm,
+            estimates.antennas_db.get(ap.name, pattern_db) - pattern_db,
+        )
+        for ap, pattern_db in zip(radios.access_points, radios.antenna_weights_db.T, strict=True)
+        if ap.name in paired
     }
 
 
 def measured_shadowing(
-    sim: Simulation, means: PlaceMeans, fit: Fit, local_db: float, gaps_db: dict[str, float]
+    calibrated: Simulation, means: PlaceMeans, fit: Fit, estimates: Parameters
 ) -> dict[str, Any]:
     """The shadowing at each fitted position: the best estimate, also where an AP was not heard."""
-    links = fit.links
+    links, gaps_db = fit.links, box_gaps_db(calibrated, estimates)
+    shadowing_db = fit.shadowing_db(estimates.local_db)[0]
+    for name in gaps_db.keys() & means.ap_names:
+        rows = links.ap == means.ap_names.index(name)
+        shadowing_db[rows] += links.own_terms[rows] @ gaps_db[name][: links.own_terms.shape[2]]
     places, column = np.unique(links.place[links.valid], return_inverse=True)
     aps, row = np.unique(links.ap[np.nonzero(links.valid)[0]], return_inverse=True)
-    values_db = np.zeros((len(aps), len(places)))
-    values_db[row, column] = fit.shadowing_db(local_db)[0][links.valid]
-    heard = [sim.access_points[number] for number in aps.tolist()]
-    values_db += [[gaps_db.get(ap.name, 0.0)] for ap in heard]
+    # Links beyond the fit's range were not heard, and the stored values must keep them so.
+    smooth = calibrated.variant(
+        calibrated.scenario.with_overrides({"propagation.shadowing.sigma_db": 0})
+    )
+    signal_dbm = smooth.mean_rss(means.xy_m[places], smooth.first_floor + means.floor[places])
+    signal_dbm = signal_dbm[:, match_aps(means.ap_names, smooth.ap_names)[aps]]
+    values_db = np.minimum(means.weakest_dbm - _UNHEARD_BY_DB - signal_dbm.T, 0)
+    values_db[row, column] = shadowing_db[links.valid]
+    radios = {ap.name: ap for ap in calibrated.networks().radios.access_points}
+    heard = [radios.get(means.ap_names[number]) for number in aps.tolist()]
     return {
         "points": means.places[places].tolist(),
         "access_points": [
             {"name": ap.name, "at": ap.at, "floor": ap.floor, "shadowing_db": shadowing_db}
             for ap, shadowing_db in zip(heard, values_db.round(1).tolist(), strict=True)
+            if ap
         ],
     }
 

@@ -24,8 +24,6 @@ _LEAST_SHIFT_M = 2.5
 """Whole metres up to 10 are tried. Shorter shifts than this are lost in the shadowing."""
 _CLEARLY_LESS = 0.8
 """A share of the error. By chance alone, the best of all the frames tried stays above it."""
-_LEAST_CORRELATION = 0.3
-"""Between the predicted and the measured signal of APs that stand where the scenario says."""
 
 
 def likeliest_first_floor(sim: Simulation, scans: Scans, labels: Ints, among: Sequence[int]) -> int:
@@ -62,25 +60,6 @@ def check_frame(sim: Simulation, scans: Scans) -> None:
             f"{min(others_db):.1f} dB against {as_given_db:.1f} dB; if they were noted in another "
             "frame, correct their positions, and if not, give `trust_positions=True`"
         )
-
-
-def without_misplaced_neighbours(sim: Simulation, scans: Scans) -> Scans:
-    """Matched scans, less the neighbours' readings if those do not follow the scenario's places.
-
-    Neighbours that are given by count stand elsewhere under each seed, and would spoil the walls.
-    """
-    some, others = scans.take(_some_rows(scans)), slice(sim.own_ap_count, None)
-    heard = np.isfinite(some.rss[:, others])
-    if heard.sum() < _FEWEST_LINKS:
-        return scans
-    predicted = _predicted_dbm(sim, some.positions[:, :2], np.asarray(some.floor))
-    centred_db = [_centred_db(dbm[:, others], heard) for dbm in (predicted, some.rss)]
-    covariance = np.cov(centred_db)
-    if covariance[0, 1] >= _LEAST_CORRELATION * np.sqrt(covariance.diagonal().prod()):
-        return scans
-    rss = np.where(np.arange(len(scans.ap_names)) < sim.own_ap_count, scans.rss, np.nan)
-    note = "Left out the neighbours: the scans do not hear them from where this seed puts them."
-    return scans if np.isnan(rss).all() else replace(scans, rss=rss, notes=(*scans.notes, note))
 
 
 def _centred_db(dbm: Floats, heard: Mask) -> Floats:

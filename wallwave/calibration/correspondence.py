@@ -1,7 +1,7 @@
 """The correspondence between scans and a scenario: APs, frequencies, floors and area."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
@@ -11,10 +11,14 @@ from simulator.building.building import Building
 from simulator.errors import InputError
 from simulator.networks import Networks
 from simulator.scans import Scans
-from simulator.scenario.radio import band_index
+from simulator.scenario.measurement import Device
+from simulator.scenario.radio import AccessPoint, Layout, Neighbours, band_index
 from simulator.simulation import Simulation
-from wallwave.calibration.coordinate_frames import likeliest_first_floor
+from wallwave.calibration.ap_places import DRAWN_AT_RANDOM, LISTED, UNLISTED
+from wallwave.calibration.coordinate_frames import check_frame, likeliest_first_floor
 from wallwave.calibration.radios import by_radio
+from wallwave.calibration.surveyed_site import survey_of, widened
+from wallwave.calibration.unlisted_aps import FEWEST_HEARD, names_by_radio, stated_band
 from wallwave.scans.alignment import match_aps
 from wallwave.tables.cells import list_names
 
@@ -24,24 +28,95 @@ _FLOOR_SLACK_M = 0.5
 """A height this far below a floor is still on it."""
 
 
-def match_scans(
-    plain: Simulation, scans: Scans, first_floor: int | None = None
-) -> tuple[Simulation, Scans]:
-    """The simulation with the scans' frequencies and floor numbers, and the scans in its terms.
+@dataclass(frozen=True, eq=False)
+class Match:
+    """A scenario and scans, in each other's terms."""
 
-    That simulation lists each radio as an AP. The scans are those inside the building, with floors
-    counted from 0, z at the receiver's height, and a column for each radio. Their `notes` say what
-    was changed or left out. `first_floor` is the scans' number for the lowest floor.
-    """
-    if not (np.isfinite(scans.positions).all() and not np.isinf(scans.rss).any()):
-        raise InputError("positions must be finite, and readings finite or NaN for not heard")
-    ghz = scans.frequencies_ghz  # The other labels and the notes are left behind.
-    scans = Scans(scans.rss, scans.positions, scans.ap_names, scans.floor, frequencies_ghz=ghz)
+    plain: Simulation
+    """The given one, with the scans' floor numbers, their area, and the APs that it lacked."""
+    sim: Simulation
+    """The same, with each radio listed as an AP, at the scans' frequencies."""
+    scans: Scans
+    """Those inside the building, with floors counted from 0, z at the receiver's height, and a
+    column for each radio. Their `notes` say what was changed or left out."""
+    boxes: list[tuple[float, list[str]]]
+    """For each AP, the trust in its place (see `ap_places`), and the names of its radios."""
+
+
+def match_scans(
+    given: Simulation, scans: Scans, first_floor: int | None, trust_positions: bool, blank: bool
+) -> Match:
+    """`first_floor` is the scans' number for the lowest floor. A `blank` plan's APs are ignored."""
+    # A generated building or layout is written out: the fit holds for that one only.
+    plain = given.variant(given.plain_scenario(), trial=0)
+    # Phones that the scenario describes are kept. The other labels and the notes are left behind.
+    device = scans.device if given.scenario.receiver.device == Device() else None
+    ghz = scans.frequencies_ghz
+    scans = Scans(
+        scans.rss,
+        scans.positions,
+        scans.ap_names,
+        scans.floor,
+        device=device,
+        frequencies_ghz=ghz,
+        walk=scans.walk,
+    )
+    blank |= isinstance(given.scenario.access_points, Layout) and bool(
+        (match_aps(plain.ap_names, scans.ap_names) < 0).all()
+    )
+    listed = None if blank else _by_radio(plain, scans)
+    plain, scans = _on_floors(plain, scans, first_floor, listed)
+    scans = _inside(plain.building, scans)
+    floor = np.asarray(scans.floor)
+    scans = replace(scans, positions=plain.places(scans.positions, floor)[0])
+    if not blank and not trust_positions:
+        check_frame(*_by_radio(plain, scans))
+    if wider := widened(plain, survey_of(scans.positions[:, :2], floor)[0]):
+        scans = _noted(
+            scans, "Widened the outline to hold the places that were surveyed outside it."
+        )
+        plain = plain.variant(plain.scenario.with_overrides(wider))
+    trust = {} if blank else {ap.name: LISTED for ap in plain.access_points}
+    if isinstance(given.scenario.neighbours, Neighbours) and not blank:
+        trust |= {ap.name: DRAWN_AT_RANDOM for ap in plain.access_points[plain.own_ap_count :]}
+    plain, scans = _with_unlisted_aps(plain, scans, blank)
+    sim, scans = _by_radio(plain, scans)
+    boxes = {ap.name: [ap.name] for ap in plain.access_points}
+    for radio, box in plain.networks().radios.box_of:
+        boxes[box].append(radio)
+    return Match(plain, sim, scans, [(trust.get(n, UNLISTED), boxes[n]) for n in boxes])
+
+
+def _by_radio(plain: Simulation, scans: Scans) -> tuple[Simulation, Scans]:
     sim = by_radio(plain, scans)
-    sim, scans = _with_frequencies(sim, _with_aps_of(sim, plain.networks(), scans))
-    sim, scans = _on_floors(sim, scans, first_floor)
-    scans = _inside(sim.building, scans)
-    return sim, replace(scans, positions=sim.places(scans.positions, np.asarray(scans.floor))[0])
+    return _with_frequencies(sim, _with_aps_of(sim, plain.networks(), scans))
+
+
+def _with_unlisted_aps(plain: Simulation, scans: Scans, blank: bool) -> tuple[Simulation, Scans]:
+    """Each radio that the scenario lacks becomes an AP, as yet at no particular place."""
+    known = np.empty(0, int) if blank else match_aps(plain.ap_names, scans.ap_names)
+    first_of = dict(zip(known.tolist(), () if blank else plain.access_points, strict=False))
+    radios, seldom = names_by_radio(scans, {c: c in first_of for c in known.tolist() if c >= 0})
+    aps = {ap.name: ap for ap in (() if blank else plain.access_points)}
+    for column, further in radios.items():
+        new = {"name": scans.ap_names[column], "at": (0, 0)} | stated_band(scans, column)
+        ap = first_of.get(column) or AccessPoint(**new)
+        names = (*ap.other_names, *sorted(scans.ap_names[each] for each in further))
+        aps[ap.name] = ap.model_copy(update={"other_names": names}) if further else ap
+    if not aps:
+        raise InputError(
+            f"no AP is heard at {FEWEST_HEARD} or more places, so none can be given a place; "
+            "survey more places, or check `not_heard=`"
+        )
+    if seldom:
+        what = f"{len(seldom):,} AP(s) that are heard at under {FEWEST_HEARD} places"
+        scans = _noted(
+            scans, f"Could not fit {what}: {list_names([scans.ap_names[c] for c in seldom])}."
+        )
+    others = [aps.pop(ap.name) for ap in plain.access_points[plain.own_ap_count :] if not blank]
+    impostors = () if blank else plain.networks().impostors
+    lists = {"access_points": [*aps.values(), *impostors], "neighbours": others or None}
+    return plain.variant(plain.scenario.with_overrides(lists)), scans
 
 
 def _noted(scans: Scans, note: str) -> Scans:
@@ -58,17 +133,10 @@ def _with_aps_of(sim: Simulation, networks: Networks, scans: Scans) -> Scans:
             f"{list_names(scans.ap_names)}; give each AP its name in the scans, in the scenario's "
             "access_points, or pick another column of names with `ap=`"
         )
-    known = match_aps(networks.names, scans.ap_names)
-    further = known[networks.radio != np.arange(len(known))]
     copied = np.isin(names, [str(ap.copies) for ap in networks.impostors]) & (columns >= 0)
-    left_out = {
-        "AP(s) that the scenario lacks": np.setdiff1d(np.arange(len(scans.ap_names)), known),
-        "further name(s) of radios that are fitted by their first": further[further >= 0],
-        "AP(s) whose readings may be an impostor's": columns[copied],
-    }
-    for what, some in left_out.items():
-        if listed := [scans.ap_names[column] for column in some]:
-            scans = _noted(scans, f"Left out {len(listed):,} {what}: {list_names(listed)}.")
+    if listed := [scans.ap_names[column] for column in columns[copied]]:
+        what = f"{len(listed):,} AP(s) whose readings may be an impostor's"
+        scans = _noted(scans, f"Left out {what}: {list_names(listed)}.")
     rss[:, copied] = np.nan
     if np.isnan(rss).all():
         raise InputError("an impostor copies every AP that the scans hear; remove its `copies`")
@@ -98,10 +166,13 @@ def _with_frequencies(sim: Simulation, scans: Scans) -> tuple[Simulation, Scans]
     return sim.variant(scenario), scans
 
 
-def _on_floors(sim: Simulation, scans: Scans, first_floor: int | None) -> tuple[Simulation, Scans]:
+def _on_floors(
+    sim: Simulation, scans: Scans, first_floor: int | None, listed: tuple[Simulation, Scans] | None
+) -> tuple[Simulation, Scans]:
+    """`listed` is the same by radio, if the scenario has APs that the scans hear."""
     if scans.floor is None:
         return sim, replace(scans, floor=_floors_by_height(sim.building, scans))
-    first = _first_floor(sim, scans, scans.floor) if first_floor is None else first_floor
+    first = _first_floor(sim, listed, scans.floor) if first_floor is None else first_floor
     floor = scans.floor - first
     drawn = (floor >= 0) & (floor < len(sim.building.floors))
     if not drawn.any():
@@ -139,7 +210,7 @@ def _floors_by_height(building: Building, scans: Scans) -> Ints:
     return building.floor_at(z_m + _FLOOR_SLACK_M)
 
 
-def _first_floor(sim: Simulation, scans: Scans, labels: Ints) -> int:
+def _first_floor(sim: Simulation, listed: tuple[Simulation, Scans] | None, labels: Ints) -> int:
     """The scans' number for the lowest floor, if only one is plausible."""
     count = len(sim.building.floors)
     possible = range(labels.max() - count + 1, labels.min() + 1)
@@ -152,7 +223,9 @@ def _first_floor(sim: Simulation, scans: Scans, labels: Ints) -> int:
             f"the scans are on floors {labels.min()} to {labels.max()}, and the scenario has "
             f"{count} floor(s); say which is its lowest with `first_floor=`"
         )
-    best = likeliest_first_floor(sim, scans, labels, possible)
+    if listed is None:
+        return sim.first_floor if sim.first_floor in possible else possible[-1]
+    best = likeliest_first_floor(*listed, labels, possible)
     if best == sim.first_floor or sim.first_floor not in possible:
         return best
     raise InputError(

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_ndtr
+from scipy.stats import exponnorm
 
 from simulator.arrays import Floats
 
@@ -75,6 +76,29 @@ class Detection:
     def _margin(self, mean_dbm: Floats, sd_db: Floats) -> tuple[Floats, Floats]:
         scale_db = np.hypot(sd_db, self.width_db)
         return (mean_dbm - self.threshold_dbm) / scale_db, scale_db
+
+
+def receiver_curve(
+    mean_dbm: Floats, sd_db: Floats, heard_share: Floats, weakest_dbm: float, at_random: bool
+) -> tuple[float, float, float]:
+    """The likeliest `sensitivity_dbm`, `detection_width_db` and, if `at_random`, `miss_share`.
+
+    The links have a Gaussian signal, and were heard in a share of their scans. The receiver's
+    threshold is the sensitivity plus an exponential variate, so the chance of hearing is the
+    distribution function of an exponentially modified Gaussian.
+    """
+    step = math.ceil(len(mean_dbm) / (5 * _MOST_LINKS))
+    mean_dbm, sd_db, heard_share = mean_dbm[::step], sd_db[::step], heard_share[::step]
+
+    def cost(curve: Floats) -> float:
+        sensitivity_dbm, width_db, percent = curve
+        above = exponnorm.cdf(mean_dbm, width_db / sd_db, sensitivity_dbm, sd_db)
+        chance = ((1 - percent / 100) * above).clip(1e-6, 1 - 1e-6)
+        return -float(heard_share @ np.log(chance) + (1 - heard_share) @ np.log1p(-chance))
+
+    bounds = [(weakest_dbm, 0), (0.2, 100), (0, 90 * at_random)]
+    best = minimize(cost, [weakest_dbm, 5, 5 * at_random], bounds=bounds).x.tolist()
+    return best[0], best[1], best[2] / 100
 
 
 def _log_density(standard: Floats) -> Floats:

@@ -1,8 +1,9 @@
 """How well each model predicts positions that it was not fitted on."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -11,10 +12,11 @@ from simulator.arrays import Floats, Mask
 from simulator.errors import InputError
 from simulator.scans import Scans
 from simulator.simulation import Simulation
-from wallwave.calibration.links import MeasuredLinks
+from wallwave.calibration.ap_places import UNLISTED
 from wallwave.calibration.place_means import PlaceMeans
 from wallwave.calibration.regression import Fit
-from wallwave.calibration.trend import CLUTTER, LOSSES, SATURATION
+from wallwave.calibration.site_fit import SiteFit
+from wallwave.calibration.trend import CLUTTER, SATURATION, Estimate, losses_of
 from wallwave.display.progress import Progress
 from wallwave.scoring.folds import folds_by_place, training_rows
 
@@ -52,65 +54,70 @@ class HeldOut:
         return scores
 
 
-def hold_out(
-    sim: Simulation, scans: Scans, means: PlaceMeans, fit: Fit, progress: Progress
-) -> HeldOut | None:
+def hold_out(site: SiteFit, progress: Progress) -> HeldOut | None:
     """Refit without a fifth of the positions, in turn, until enough have been held out."""
-    links = fit.links
+    sim, means, links = site.match.sim, site.means, site.fit.links
     wanted = math.ceil(_FOLDS * _ENOUGH_POSITIONS / len(np.unique(links.place[links.valid])))
-    splits = list(islice(_splits(scans, means, links, sim.scenario.seed), wanted))
-    if not any((out & links.heard).any() for _, out in splits):
+    splits = list(islice(_splits(site.fresh, means, sim.scenario.seed), wanted))
+    listed = np.isin(
+        means.ap_names, [n for t, names in site.match.boxes if t != UNLISTED for n in names]
+    )
+    held_places, measured_dbm = [], []
+    by_model: dict[str, list[Floats]] = defaultdict(list)  # Each link's reading, and its chance.
+    for done, (train, out) in enumerate(splits):
+        progress(done, len(splits))
+        fit = site.refitted(train)
+        links = fit.links
+        # The usual baseline: log-distance on what was heard. With unheard links, it does worse.
+        plain = replace(links, own_terms=links.own_terms[..., :1])
+        prior = fit.prior.without(CLUTTER, SATURATION, losses_of(links), links.phones)
+        by_distance = replace(fit, links=plain, estimate=Estimate.initial(plain, prior))
+        by_distance = by_distance.converged(prior, fit.used & links.heard)
+        predictions = {AS_GIVEN: _as_given(sim, means, fit)} if listed[links.ap].all() else {}
+        predictions |= {
+            DISTANCE_ONLY: _predicted(by_distance, 0, by_distance.variogram.field_sd_db**2),
+            CALIBRATED: _predicted(fit, 0, fit.variogram.field_sd_db**2),
+            CONDITIONED: _predicted(fit, *fit.shadowing_db()),
+        }
+        held = links.valid & out[links.place]
+        held_places += links.place[held].tolist()
+        measured_dbm += links.rss_dbm[held].tolist()
+        for model, prediction in predictions.items():
+            by_model[model].append(prediction[:, held])
+    if np.isnan(measured_dbm).all():
         return None
-    # The usual baseline: log-distance on what was heard. With unheard links, it does worse.
-    by_distance = fit.converged(fit.prior.without(CLUTTER, SATURATION, LOSSES), links.heard)
-
-    # By model, each link's mean reading and its chance of being heard.
-    models = (DISTANCE_ONLY, CALIBRATED, CONDITIONED)
-    by_model = {AS_GIVEN: _as_given(sim, means, fit)} | {
-        model: np.zeros((2, *links.place.shape)) for model in models
-    }
-    held = np.zeros_like(links.valid)
-    for done, (train, out) in enumerate(splits, start=1):
-        progress(done, 1 + len(splits))
-        with_walls, without = (f.converged(f.prior, f.used & train) for f in (fit, by_distance))
-        predictions = (
-            _predicted(without, 0, without.variogram.field_sd_db**2),
-            _predicted(with_walls, 0, with_walls.variogram.field_sd_db**2),
-            _predicted(with_walls, *with_walls.shadowing_db()),
-        )
-        for model, prediction in zip(models, predictions, strict=True):
-            by_model[model][:, out] = prediction[:, out]
-        held |= out
+    joined = {model: np.hstack(parts) for model, parts in by_model.items()}
     return HeldOut(
-        len(np.unique(links.place[held])),
-        links.rss_dbm[held],
-        {model: rss_dbm[held] for model, (rss_dbm, _) in by_model.items()},
-        {model: chance[held] > 0.5 for model, (_, chance) in by_model.items()},
+        len(set(held_places)),
+        np.array(measured_dbm),
+        {model: rss_dbm for model, (rss_dbm, _) in joined.items()},
+        {model: chance > 0.5 for model, (_, chance) in joined.items()},
     )
 
 
-def _splits(
-    scans: Scans, means: PlaceMeans, links: MeasuredLinks, seed: int
-) -> Iterator[tuple[Mask, Mask]]:
-    """The links to fit and the links to predict, in the folds that `evaluate` would use."""
+def _splits(scans: Scans, means: PlaceMeans, seed: int) -> Iterator[tuple[Mask, Mask]]:
+    """The places to fit and the places to predict, in the folds that `evaluate` would use."""
     try:
         fold = folds_by_place(scans, _FOLDS, seed)
     except InputError:  # Too few places.
         return
 
-    def links_at(rows: Mask) -> Mask:
-        return links.valid & np.isin(links.place, means.place_of_scan[rows])
+    def places_of(rows: Mask) -> Mask:
+        return np.bincount(means.place_of_scan, rows) > 0
 
     for number, rows in enumerate(training_rows(scans, fold)):
-        train, out = links.valid & ~links_at(~rows), links_at(fold == number)
-        if out.any() and (train & links.heard).any():
+        train, out = ~places_of(~rows), places_of(fold == number)
+        if out.any() and means.heard_count[train].any():
             yield train, out
 
 
 def _predicted(fit: Fit, shadowing_db: Floats | float, variance_db2: Floats | float) -> Floats:
     mean_dbm, sd_db = fit.trend_dbm + shadowing_db, np.sqrt(variance_db2 + fit.uncorrelated_db2)
-    chance = -np.expm1(fit.detection.log_miss(mean_dbm, sd_db))
-    return np.stack([fit.detection.mean_if_heard_dbm(mean_dbm, sd_db), chance])
+    deafness_db = fit.links.deafness_db
+    chance = -np.expm1(fit.detection.log_miss(mean_dbm - deafness_db, sd_db))
+    return np.stack(
+        [fit.detection.mean_if_heard_dbm(mean_dbm - deafness_db, sd_db) + deafness_db, chance]
+    )
 
 
 def _as_given(sim: Simulation, means: PlaceMeans, fit: Fit) -> Floats:

@@ -22,13 +22,13 @@ from simulator.scenario.radio import BAND_CARRIER_GHZ, BANDS, MAX_MEASURED_POINT
 from simulator.simulation import Simulation
 from wallwave.calibration.place_means import PlaceMeans
 
-MAX_LINKS = 80_000
+MAX_LINKS = 120_000
 MAX_MATERIALS = 200
 """These two bound the time and the memory of a fit."""
 _MOST_STORED = 400_000
 """Positions times APs, which a conditioned scenario lists."""
-_PATCH_PLACES = 64
-"""The work for each link grows with the square of this."""
+_PATCH_PLACES, _MANY_HEARD = 64, 15_000
+"""The work for each link grows with the square of the first; it is halved for so many links."""
 _POSITION_SD_M = 0.05
 """No position is taken to be more exact than this along each axis, about a phone's width."""
 _SAMPLES = 7
@@ -72,9 +72,15 @@ class MeasuredLinks:
     scans: Floats
     distance_m: Floats
     at_1_m_dbm: Floats
-    """By the scenario's power and system loss."""
-    patterns_db: Floats
-    """(rows, places, 4): each harmonic of an antenna's pattern, at one SD of its weight."""
+    """By the scenario's power, system loss and stated antenna patterns."""
+    own_terms: Floats
+    """(rows, places, 1 or 5): the factors of what each AP has of its own. That is a 1 for its
+    power, and, if antennas are fitted, each harmonic of its pattern."""
+    antenna_sd_db: float
+    """By the scenario."""
+    phone_shares: Floats
+    """(rows, places, phones)"""
+    deafness_db: Floats
     barriers: tuple[Barrier, ...]
     """Those that some link crosses."""
     walls: Floats
@@ -85,6 +91,11 @@ class MeasuredLinks:
     """How much their loss varies within the error of the position."""
 
     @property
+    def phones(self) -> slice:
+        """Where the phones' offsets are among the parameters: last."""
+        return slice(-self.phone_shares.shape[2], None) if self.phone_shares.size else slice(0)
+
+    @property
     def valid(self) -> Mask:
         return self.place >= 0
 
@@ -93,15 +104,14 @@ class MeasuredLinks:
         return self.valid & (self.heard_count > 0)
 
 
-def build_links(
-    sim: Simulation, means: PlaceMeans, random: np.random.Generator, antenna_sd_db: float
-) -> MeasuredLinks:
+def build_links(sim: Simulation, means: PlaceMeans, antenna_sd_db: float) -> MeasuredLinks:
     """The links within range. Of a very large survey, those of a random share of positions."""
     world = sim.world()
     most = min(MAX_MEASURED_POINTS, _MOST_STORED // means.heard_count.any(axis=0).sum())
-    chosen = random.permutation(len(means))[:most]
+    chosen = np.random.default_rng(sim.scenario.seed).permutation(len(means))[:most]
+    size = _PATCH_PLACES // (2 if np.count_nonzero(means.heard_count) > _MANY_HEARD else 1)
     while True:
-        places = _patches(means.places, np.sort(chosen))
+        places = _patches(means.places, np.sort(chosen), size)
         ap, patch = _within_range(world, means, places)
         if (excess := len(ap) * places.shape[1] / MAX_LINKS) <= 1:
             break
@@ -119,6 +129,8 @@ def build_links(
     away_m = places_m - world.ap_positions_m[ap, None]
     distance_m = np.linalg.norm(away_m, axis=-1)
     east, north = (away_m[..., axis, None] / distance_m[..., None].clip(1e-9) for axis in (0, 1))
+    harmonics = antenna_pattern_db(np.eye(4), east, north)
+    stated_db = np.einsum("rik,kr->ri", harmonics, world.antenna_weights_db[:, ap])
     return MeasuredLinks(
         ap,
         band,
@@ -131,8 +143,13 @@ def build_links(
         means.heard_count[place, ap[:, None]],
         means.scans[place],
         distance_m,
-        at_1_m_dbm[ap, None] - _body_loss_beyond_mean_db(sim, means)[place, ap[:, None]],
-        antenna_pattern_db(antenna_sd_db / math.sqrt(2) * np.eye(4), east, north),
+        at_1_m_dbm[ap, None]
+        + stated_db
+        - _body_loss_beyond_mean_db(sim, means)[place, ap[:, None]],
+        np.concatenate([np.ones_like(east), harmonics][: 2 if antenna_sd_db else 1], axis=2),
+        antenna_sd_db,
+        means.phone_shares[place],
+        means.deafness_db[place],
         *_crossed(world, ap, band, samples_m, floor[patch], place >= 0),
     )
 
@@ -142,7 +159,7 @@ def barrier_materials(building: Building) -> list[Material]:
     return list(dict.fromkeys([*building.materials, *building.slab_materials]))
 
 
-def _patches(places: Floats, chosen: Ints) -> Ints:
+def _patches(places: Floats, chosen: Ints, most: int) -> Ints:
     """(patches, places): each floor's positions, split along their longer side as in a k-d tree."""
 
     def split(rows: Ints, count: int) -> list[Ints]:
@@ -155,7 +172,7 @@ def _patches(places: Floats, chosen: Ints) -> Ints:
         return split(first, count // 2) + split(rest, count - count // 2)
 
     floors = [chosen[places[chosen, 2] == floor] for floor in np.unique(places[chosen, 2])]
-    parts = [p for rows in floors for p in split(rows, math.ceil(len(rows) / _PATCH_PLACES))]
+    parts = [p for rows in floors for p in split(rows, math.ceil(len(rows) / most))]
     size = max(map(len, parts))
     return np.array([np.pad(rows, (0, size - len(rows)), constant_values=-1) for rows in parts])
 
@@ -190,14 +207,12 @@ def _sample_offsets_m(scatter_m2: Floats) -> Floats:
 
 def _within_range(world: RadioWorld, means: PlaceMeans, places: Ints) -> tuple[Ints, Ints]:
     """The AP and the patch of each row. An AP that is never heard has none."""
-    rows, ap_count = places.ravel(), means.heard_count.shape[1]
-    heard = (means.heard_count[rows] > 0) & (rows >= 0)[:, None]
-    away_m = cdist(means.xy_m[rows], world.ap_positions_m[:ap_count, :2])
-    floors_away = np.abs(means.floor[rows, None] - world.ap_floor[:ap_count])
+    heard, ap_count = means.heard_count > 0, means.heard_count.shape[1]
+    away_m = cdist(means.xy_m, world.ap_positions_m[:ap_count, :2])
+    floors_away = np.abs(means.floor[:, None] - world.ap_floor[:ap_count])
     near = away_m <= _RANGE_FACTOR * np.max(away_m, axis=0, where=heard, initial=-1)
     near &= floors_away <= 1 + np.max(floors_away, axis=0, where=heard, initial=-2)
-    near &= (rows >= 0)[:, None]
-    ap, patch = np.nonzero(near.reshape(*places.shape, -1).any(axis=1).T)
+    ap, patch = np.nonzero((near[places] & (places >= 0)[..., None]).any(axis=1).T)
     return ap, patch
 
 

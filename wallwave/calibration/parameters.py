@@ -6,23 +6,25 @@ from dataclasses import dataclass
 from typing import cast
 
 import numpy as np
-from scipy.optimize import OptimizeResult, minimize_scalar
 
 from simulator.arrays import Floats
-from simulator.scenario.measurement import Receiver
+from simulator.scenario.measurement import Device, Receiver
 from simulator.scenario.radio import BANDS, band_index
 from simulator.simulation import Simulation
+from wallwave.calibration.detection import receiver_curve
 from wallwave.calibration.links import Barrier, barrier_materials
 from wallwave.calibration.place_means import Noise, PlaceMeans
 from wallwave.calibration.receiver_effects import ReceiverEffects, variance_of_mean
-from wallwave.calibration.receiver_habits import noise_classes
+from wallwave.calibration.receiver_habits import PHONE_SD, noise_classes
 from wallwave.calibration.regression import Fit
-from wallwave.calibration.trend import CLUTTER, EXPONENT, LOSSES, POWER_SHIFTS, SATURATION
+from wallwave.calibration.trend import CLUTTER, EXPONENT, FIRST_LOSS, POWER_SHIFTS, SATURATION
 
 _Z = 1.96
 """Standard errors from the middle of a 95 % interval to its end."""
-_CLEAR_SDS, _LEAST_SD_DB = 4, 0.5
-"""Noise explains no miss this many SDs above the sensitivity; rounding gives the least SD."""
+_LEAST_SD_DB = 0.5
+"""Of the noise, through rounding."""
+_LEAST_WIDTH_DB = 2.5
+"""A narrower curve of misses cannot be told from a sharp threshold."""
 _REFUTING_RATIO = 2.0
 """Effects are refuted by this ratio of variances. Unheard readings can hide up to half of it."""
 _MOST_SATURATION_DB = 1e4
@@ -53,6 +55,10 @@ class Parameters:
     losses_db: dict[Barrier, Parameter]
     powers_dbm: dict[str, Parameter]
     """Of the building's own APs, and of the neighbours that were heard."""
+    antennas_db: dict[str, Floats]
+    """The `antenna_db` of each radio that was heard, if antennas are fitted."""
+    phones_db: dict[str, Parameter]
+    """The offset of each phone that the scans name."""
     refuted_keys: tuple[str, ...]
     """The receiver's effects that would vary the readings far more than the scans do."""
     local_db: float
@@ -61,6 +67,7 @@ class Parameters:
     def named(self) -> Iterator[tuple[str, Parameter]]:
         yield from (self.propagation | self.shadowing | self.receiver).items()
         yield from ((f"loss_db: {self.name_of(b)}", loss) for b, loss in self.losses_db.items())
+        yield from ((f"offset_db: {name}", offset) for name, offset in self.phones_db.items())
         yield from ((f"power_dbm: {name}", power) for name, power in self.powers_dbm.items())
 
     def name_of(self, barrier: Barrier) -> str:
@@ -78,6 +85,8 @@ def scenario_parameters(
     refuted = effects.scan_variance_db2 > _REFUTING_RATIO * scatter_db**2
     in_use = {"fading": given.fading != "none", "outliers": given.outliers.share > 0}
     found = given.model_copy(update=habits)
+    if PHONE_SD in habits:
+        found = found.model_copy(update={"device": Device(offset_sd_db=habits[PHONE_SD])})
     # The simulator rounds its readings too.
     known_db2 = (0 if refuted else effects.scan_variance_db2) + given.step_db**2 / 12
     if means.noise:
@@ -91,13 +100,15 @@ def scenario_parameters(
     if "propagation.system_loss_db" in guessed:
         loss = propagation["system_loss_db"] = _system_loss(sim, fit, extra_db)
         extra_db += loss.value - loss.prior
-    receiver = {key: Parameter(getattr(given, key), value) for key, value in habits.items()}
+    receiver = {key: Parameter(getattr(given, key, 0), value) for key, value in habits.items()}
     return Parameters(
         propagation,
         _shadowing(sim, means, fit, local_db),
         noise | _detection(sim, means, fit) | receiver,
         _losses(sim, fit),
         _powers(sim, fit, extra_db),
+        _antennas(sim, fit),
+        _phones(means, fit),
         tuple(key for key, used in in_use.items() if used and refuted),
         local_db,
     )
@@ -118,10 +129,12 @@ def _propagation(sim: Simulation, fit: Fit) -> dict[str, Parameter]:
     estimates = {"exponent": _of_trend(fit, EXPONENT, given.exponent)}
     if fit.prior.free[CLUTTER]:
         estimates["clutter_db_per_m"] = _of_trend(fit, CLUTTER, given.clutter_db_per_m)
-    if fit.prior.free[SATURATION]:
+    if fit.prior.free[SATURATION] and sim.building.walls:
         rate = _of_trend(fit, SATURATION, math.nan)
         ends_db = 1 / np.maximum([rate.value, rate.high, rate.low], 1 / _MOST_SATURATION_DB)
         estimates["wall_saturation_db"] = Parameter(given.wall_saturation_db or math.nan, *ends_db)
+    if prior_db := fit.links.antenna_sd_db:
+        estimates["antenna_sd_db"] = Parameter(prior_db, math.sqrt(2) * fit.estimate.own_sd_db[1])
     return estimates
 
 
@@ -220,39 +233,30 @@ def _rms_ratio(receiver: Receiver) -> float:
 
 
 def _detection(sim: Simulation, means: PlaceMeans, fit: Fit) -> dict[str, Parameter]:
-    """A scan misses a reading with the chance exp(-margin / width), and else with `miss_share`."""
+    """The receiver's curve of misses, fitted to each link's prediction from the other links."""
     given, links = sim.scenario.receiver, fit.links
     sensitivity_dbm = min(fit.detection.threshold_dbm + means.peak_noise_db, means.weakest_dbm)
-    if (links.heard_count == links.scans)[links.valid].all():
-        sensitivity_dbm = min(means.effects.signal_dbm(given.sensitivity_dbm), means.weakest_dbm)
-    guess_dbm = fit.trend_dbm + fit.shadowing_db(fit.variogram.nugget_db)[0]
-    margin_db = np.where(links.heard, links.rss_dbm, guess_dbm) - sensitivity_dbm
+    heard_share = (links.heard_count / links.scans)[links.valid]
     noise_db = max(means.noise.sd_db if means.noise else 0, _LEAST_SD_DB)
-    clear = links.valid & (margin_db > _CLEAR_SDS * noise_db)
-    heard_count, misses = links.heard_count[clear], (links.scans - links.heard_count)[clear]
-
-    def cost(width_db: float, share: float) -> float:
-        log_heard = math.log1p(-share) + np.log(-np.expm1(-margin_db[clear] / width_db))
-        log_miss = math.log1p(-share) - margin_db[clear] / width_db
-        log_miss = np.logaddexp(log_miss, math.log(share)) if share else log_miss
-        return -float(misses @ log_miss + heard_count @ log_heard)
-
-    def best_width(share: float) -> OptimizeResult:
-        return minimize_scalar(cost, bounds=(0.01, 100), args=(share,))
-
-    share = 0.0
-    if given.miss_share and misses.any():
-        most = misses.sum() / (misses + heard_count).sum()
-        share = minimize_scalar(lambda share: best_width(share).fun, bounds=(0, min(most, 0.99))).x
-    width_db = best_width(share).x if misses.any() else 0.0
-    width_db = width_db if width_db > noise_db else 0.0
+    width_db = share = 0.0
+    if (heard_share == 1).all():
+        sensitivity_dbm = min(means.effects.signal_dbm(given.sensitivity_dbm), means.weakest_dbm)
+    else:
+        mean_dbm, variance_db2 = (each[links.valid] for each in fit.cavity_dbm())
+        sd_db = np.sqrt(variance_db2 - fit.noise_db2[links.valid] + noise_db**2)
+        curve = receiver_curve(
+            mean_dbm, sd_db, heard_share, means.weakest_dbm, given.miss_share > 0
+        )
+        share = curve[2]
+        if curve[0] + curve[1] > means.weakest_dbm + _LEAST_WIDTH_DB:
+            sensitivity_dbm, width_db = curve[:2]
     estimates = {
         "sensitivity_dbm": Parameter(
             given.sensitivity_dbm, means.effects.reading_dbm(sensitivity_dbm)
         ),
         "detection_width_db": Parameter(given.detection_width_db, means.effects.slope * width_db),
     }
-    if given.miss_share and clear.any():
+    if given.miss_share:
         estimates["miss_share"] = Parameter(given.miss_share, round(share, 3))
     return estimates
 
@@ -261,9 +265,25 @@ def _losses(sim: Simulation, fit: Fit) -> dict[Barrier, Parameter]:
     bands = sorted({band_index(ap.carrier_ghz) for ap in sim.access_points})
     barriers = [Barrier(m, band) for m in barrier_materials(sim.building) for band in bands]
     estimates = {b: Parameter(b.loss_db, b.loss_db, note=NOT_CROSSED) for b in barriers}
-    for index, barrier in enumerate(fit.links.barriers, start=LOSSES.start):
+    for index, barrier in enumerate(fit.links.barriers, start=FIRST_LOSS):
         estimates[barrier] = _of_trend(fit, index, barrier.loss_db)
     return estimates
+
+
+def _antennas(sim: Simulation, fit: Fit) -> dict[str, Floats]:
+    stated_db, heard = sim.world().antenna_weights_db.T, np.unique(fit.links.ap)
+    return {
+        sim.access_points[ap].name: stated_db[ap] + fit.estimate.own_db[ap, 1:]
+        for ap in (heard.tolist() if fit.links.antenna_sd_db else ())
+    }
+
+
+def _phones(means: PlaceMeans, fit: Fit) -> dict[str, Parameter]:
+    """Offsets from the phones' mean. That mean cannot be told from the APs' power, and stays 0."""
+    roots = fit.estimate.covariance_root[fit.links.phones]
+    halves_db = _Z * np.linalg.norm(roots - roots.sum(axis=0) / max(len(roots), 1), axis=1)
+    offsets = zip(means.phones, fit.estimate.values[fit.links.phones], halves_db, strict=True)
+    return {name: Parameter(0, db, db - half, db + half) for name, db, half in offsets}
 
 
 def _powers(sim: Simulation, fit: Fit, extra_db: float) -> dict[str, Parameter]:

@@ -15,6 +15,9 @@ from wallwave.calibration.receiver_effects import ReceiverEffects
 
 _FEWEST_REPEATS = 10
 """Repeated readings needed to measure the noise."""
+_ENOUGH_REPEATED, _REPEATED_SHARE = 20, 0.1
+"""So many places, or this share of them, must have repeats. Fewer are chance meetings."""
+_MOST_PHONES, _WEAK_PERCENTILE = 30, 3
 _WALKED_M = 0.15
 """Scans that spread by more than this (RMS) were taken while moving; less is jitter."""
 CLEAR_SDS = 3.0
@@ -55,6 +58,12 @@ class PlaceMeans:
     effects: ReceiverEffects
     """Those whose mean has been taken out of all these values."""
     ap_names: tuple[str, ...]
+    phones: tuple[str, ...]
+    """Those whose offsets are fitted: none unless the scans name several."""
+    phone_shares: Floats
+    """(places, phones): the share of each place's scans that each took."""
+    deafness_db: Floats
+    """(places,): how much sooner than most those phones stop hearing, by their weak readings."""
 
     @classmethod
     def of(cls, scans: Scans, effects: ReceiverEffects, *, gradual: bool = False) -> Self:
@@ -84,7 +93,8 @@ class PlaceMeans:
         if (walked := _walked_m2(scatter_m2) > 0).any():
             variance_db2 = _variance_between_neighbours(scans, place_of_scan, walked)
             squares_db2[walked] = (variance_db2 * (heard_count - 1))[walked]
-        noise = _pooled_noise(mean_dbm - weakest_dbm, heard_count, squares_db2)
+        repeated = (count > 1).sum() >= min(_ENOUGH_REPEATED, _REPEATED_SHARE * len(count))
+        noise = _pooled_noise(mean_dbm - weakest_dbm, heard_count * repeated, squares_db2)
         if noise and noise.sd_db:
             share = heard_count / count[:, None]
             partly = (share > 0) & (share < 1)
@@ -102,6 +112,7 @@ class PlaceMeans:
             weakest_dbm,
             effects,
             scans.ap_names,
+            *_phones(scans, place_of_scan),
         )
 
     def __len__(self) -> int:
@@ -132,6 +143,22 @@ class PlaceMeans:
         """The median of the largest noise among a place's scans, by which a weak AP is heard."""
         sd_db = self.noise.sd_db if self.noise else 0
         return float(sd_db * ndtri(0.5 ** (1 / np.median(self.scans))))
+
+
+def _phones(scans: Scans, place_of_scan: Ints) -> tuple[tuple[str, ...], Floats, Floats]:
+    device = np.zeros(len(scans)) if scans.device is None else scans.device
+    names, phone = np.unique(device.astype(str), return_inverse=True)
+    commonest = np.sort(np.argsort(-np.bincount(phone))[: _MOST_PHONES if len(names) > 1 else 0])
+    shares = np.zeros((place_of_scan.max() + 1, len(commonest)))
+    np.add.at(shares, place_of_scan, phone[:, None] == commonest)
+    shares /= np.bincount(place_of_scan)[:, None]
+    readings = (scans.rss[phone == number] for number in commonest)
+    weak_dbm = [
+        np.percentile(np.append(r[~np.isnan(r)], np.nanmedian(scans.rss)), _WEAK_PERCENTILE)
+        for r in readings
+    ]
+    deafness_db = shares @ (np.array(weak_dbm) - sum(weak_dbm) / max(len(weak_dbm), 1))
+    return tuple(names[commonest].tolist()), shares, deafness_db
 
 
 def _walked_m2(scatter_m2: Floats) -> Floats:

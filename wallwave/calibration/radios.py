@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from simulator.arrays import Floats
 from simulator.scans import Scans
 from simulator.scenario.radio import BAND_CARRIER_GHZ, AccessPoint, band_index
 from simulator.simulation import Simulation
@@ -28,7 +29,7 @@ def by_radio(plain: Simulation, scans: Scans) -> Simulation:
     def listed(boxes: tuple[AccessPoint, ...]) -> list[AccessPoint]:
         names = {box.name for box in boxes}
         aps = [*boxes, *(ap for ap in second if box_of[ap.name] in names)]
-        return [_with(ap, second_band=None, networks=1) for ap in aps]
+        return [_with(ap, second_band=None, networks=1, other_names=()) for ap in aps]
 
     own, settings = plain.own_ap_count, plain.scenario.propagation
     changed = {
@@ -40,11 +41,14 @@ def by_radio(plain: Simulation, scans: Scans) -> Simulation:
 
 
 def in_boxes(
-    plain: Simulation, sim: Simulation, powers_dbm: Mapping[str, float]
+    plain: Simulation,
+    sim: Simulation,
+    powers_dbm: Mapping[str, float],
+    antennas_db: Mapping[str, Floats],
 ) -> list[AccessPoint]:
-    """The APs of `plain`, with the carriers of `sim` and these powers of its radios.
+    """The APs of `plain`, with the carriers of `sim` and these powers and patterns of its radios.
 
-    Two Wi-Fi radios in a box have one `power_dbm`, so it is the mean of theirs.
+    Two Wi-Fi radios in a box have one of each, which is the mean of theirs.
     """
     radios = {ap.name: ap for ap in sim.access_points}
     second_of = {box: radio for radio, box in plain.networks().radios.box_of}
@@ -58,7 +62,13 @@ def in_boxes(
                 band = None  # The scans have put the first radio in this band.
         if fitted_dbm := [powers_dbm[name] for name in names if name in powers_dbm]:
             box = box.model_copy(update={"power_dbm": float(f"{np.mean(fitted_dbm):.4g}")})
-        boxes.append(_with(box, second_band=band, networks=given.networks))
+        if patterns_db := [antennas_db[name] for name in names if name in antennas_db]:
+            box = _with(
+                box, antenna_db=tuple((np.mean(patterns_db, axis=0).round(1) + 0.0).tolist())
+            )
+        boxes.append(
+            _with(box, second_band=band, networks=given.networks, other_names=given.other_names)
+        )
     return boxes
 
 

@@ -8,11 +8,13 @@ from scipy.special import gammaln
 from localization.places import reference_points
 from simulator.arrays import Floats, Ints, Mask
 from simulator.scans import Scans
+from simulator.scenario.measurement import Device
 from simulator.simulation import Simulation
 from wallwave.calibration.place_means import CLEAR_SDS, PlaceMeans
 from wallwave.calibration.receiver_effects import variance_of_mean
 from wallwave.calibration.regression import Fit
 
+PHONE_SD = "device.offset_sd_db"
 _MOST_EQUAL_BY_CHANCE = 0.02
 """A scan that equals the one before it is taken for a copy only if that is so unlikely."""
 _FEWEST_LINKS, _FEWEST_SCANS = 20, 3
@@ -64,7 +66,9 @@ def receiver_habits(
     given = sim.scenario.receiver
     found = {} if repeat_share is None else {"repeat_share": repeat_share}
     if "receiver.body_loss_db" in guessed and given.heading_deg is None:
-        found["body_loss_db"] = _body_loss_db(sim, means, fit)
+        found["body_loss_db"], phone_sd_db = _body_and_phone_db(sim, means, fit)
+        if phone_sd_db and given.device == Device() and not means.phones:
+            found[PHONE_SD] = phone_sd_db
     if means.noise is None:
         return found
     usable = (means.heard_count >= _FEWEST_SCANS) & (means.walked_m2 == 0)[:, None]
@@ -129,9 +133,12 @@ def _spreads(
     return {key: round(min(math.sqrt(max(square, 0)), 2), 2) for key, square in spreads.items()}
 
 
-def _body_loss_db(sim: Simulation, means: PlaceMeans, fit: Fit) -> float:
-    """A body of loss L gives two APs at one place the covariance L^2 cos(a) / 8, where a is the
-    angle between them. Shadowing gives them none, and a phone's offset the same at every angle."""
+def _body_and_phone_db(sim: Simulation, means: PlaceMeans, fit: Fit) -> tuple[float, float]:
+    """The body's loss, and the SD of the phone's offset from place to place.
+
+    A body of loss L gives two APs at one place the covariance L^2 cos(a) / 8, where a is the
+    angle between them. Shadowing gives them none, and a phone's offset the same at every angle.
+    """
     links, guess_db = fit.links, sim.scenario.receiver.body_loss_db
     positions_m = sim.world().ap_positions_m
     # The radios of one box share shadowing, so only the first of them takes part.
@@ -152,11 +159,13 @@ def _body_loss_db(sim: Simulation, means: PlaceMeans, fit: Fit) -> float:
     normal = np.array([[ones, cosines], [cosines, (ones + doubled) / 2]])
     products = np.array([over_pairs(weight * surprise_db, harmonic) for harmonic in range(2)])
     if (ones > 1e-12).sum() < _FEWEST_PLACES:
-        return guess_db
+        return guess_db, 0.0
     inverse = np.linalg.pinv(normal.sum(axis=2))
     fitted = inverse @ products.sum(axis=1)
-    se_db2 = np.linalg.norm(inverse[1] @ (products - fitted @ normal))
-    variance_db2 = min(fitted[1], fit.variogram.nugget_db**2)
-    if variance_db2 > _SIGNIFICANT_SES * se_db2:
-        return math.sqrt(8 * variance_db2)
-    return guess_db if guess_db**2 / 8 - variance_db2 < _SIGNIFICANT_SES * se_db2 else 0.0
+    ses_db2 = np.linalg.norm(inverse @ (products - fitted @ normal), axis=1)
+    # Both are parts of the nugget.
+    fitted *= min(1, fit.variogram.nugget_db**2 / max(fitted.clip(0).sum(), 1e-9))
+    phone_db2, body_db2 = np.where(fitted > _SIGNIFICANT_SES * ses_db2, fitted, 0).tolist()
+    if not body_db2 and guess_db**2 / 8 - fitted[1] < _SIGNIFICANT_SES * ses_db2[1]:
+        return guess_db, math.sqrt(phone_db2)
+    return math.sqrt(8 * body_db2), math.sqrt(phone_db2)

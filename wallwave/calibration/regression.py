@@ -15,7 +15,7 @@ from simulator.simulation import Simulation
 from wallwave.calibration.detection import Detection
 from wallwave.calibration.links import MeasuredLinks
 from wallwave.calibration.place_means import PlaceMeans
-from wallwave.calibration.trend import CLUTTER, SATURATION, Estimate, Prior
+from wallwave.calibration.trend import CLUTTER, FIRST_LOSS, SATURATION, Estimate, Prior
 from wallwave.calibration.variogram import Variogram
 
 _UNOBSERVED_DB2 = 1e8
@@ -25,8 +25,10 @@ _LARGEST_EP_STEP_DB = 30.0
 _DAMPING = 0.7
 """The share of each EP update that is taken; full updates of all links at once oscillate."""
 _FEWEST_ITERATIONS, _MOST_ITERATIONS = 3, 60
-_TOLERANCE_SES = 0.03
+_TOLERANCE_SES, _ROUGH_TOLERANCE_SES = 0.03, 0.1
 """The fit has converged when no parameter moves by more than this many standard errors."""
+_MANY_LINKS = 5000
+"""Standard errors shrink with more links than this, but the tolerance does not follow them."""
 _NUGGET_WITH_REPEATS_DB, _NUGGET_WITH_NOISE_DB = 0.5, 2.0
 """The nugget's priors. Without repeated scans it contains the receiver's noise."""
 EXTRAS = {CLUTTER: "propagation.clutter_db_per_m", SATURATION: "propagation.wall_saturation_db"}
@@ -74,6 +76,14 @@ class Fit:
             np.where(links.heard, 0, _UNOBSERVED_DB2),
         )
 
+    def starting_from(self, other: "Fit") -> Self:
+        """With the values of a fit to other links, so that it converges sooner."""
+        values = np.concatenate([other.estimate.values[:FIRST_LOSS], self.prior.mean[FIRST_LOSS:]])
+        estimate = replace(self.estimate, values=values, own_sd_db=other.estimate.own_sd_db)
+        return replace(
+            self, estimate=estimate, variogram=other.variogram, detection=other.detection
+        )
+
     def with_selected_terms(self, guessed: set[str], expected_nugget_db: float) -> Self:
         """The fit after backward elimination of the extra terms that the scenario lacks.
 
@@ -107,7 +117,12 @@ class Fit:
         return plain
 
     def converged(self, prior: Prior, used: Mask | None = None) -> Self:
-        """The posterior mode under a prior, given the `used` links, starting from this fit."""
+        """The posterior mode under a prior, starting from this fit.
+
+        A fit to some `used` links only predicts, so it stops sooner and has no intervals.
+        """
+        tolerance_ses = _TOLERANCE_SES if used is None else _ROUGH_TOLERANCE_SES
+        tolerance_ses *= max(1, np.sqrt(self.links.valid.sum() / _MANY_LINKS))
         values = np.where(prior.free, self.estimate.values, prior.mean)
         fit = replace(self, prior=prior, estimate=replace(self.estimate, values=values))
         fit = fit if used is None else replace(fit, used=used)
@@ -117,24 +132,18 @@ class Fit:
                 *(fit.estimate.values - before.estimate.values) / fit.estimate.se,
                 *(fit.variogram.logs - before.variogram.logs) / fit.variogram.log_se,
             ]
-            if iteration >= _FEWEST_ITERATIONS and np.abs(changes).max() < _TOLERANCE_SES:
+            if iteration >= _FEWEST_ITERATIONS and np.abs(changes).max() < tolerance_ses:
                 break
-        if used is not None:  # Fits to a subset only predict, and need no intervals.
+        if used is not None:
             return fit
         # Patches are fitted as if independent. Those of a dense survey are small, and are not.
-        shared = fit.variogram.between_patches(fit.links, influence)
+        shared = fit.variogram.between_patches(fit.links, influence[..., : len(values) + 1])
         # Variances are less correlated than means, so the offsets' design effect bounds theirs.
         factor = 1 + shared[np.unique(fit.links.ap), -1, -1].clip(0).mean()
         scale = np.sqrt([factor, factor, 1])
         variogram = replace(
             fit.variogram, covariance=fit.variogram.covariance * np.outer(scale, scale)
         )
-        # An antenna's pattern is not fitted, and errs alike on all the links in one direction.
-        links = fit.links
-        by_row = np.einsum("rik,rih->rkh", influence * links.valid[..., None], links.patterns_db)
-        by_ap = np.zeros((len(shared), *by_row.shape[1:]))
-        np.add.at(by_ap, links.ap, by_row)
-        shared += by_ap @ by_ap.transpose(0, 2, 1)
         return replace(fit, estimate=fit.estimate.widened(shared), variogram=variogram)
 
     @property
@@ -181,15 +190,26 @@ class Fit:
             variogram=self.variogram.updated(links, precision, weighted_residuals, influence),
         ), influence
 
+    def cavity_dbm(self) -> tuple[Floats, Floats]:
+        """Each link's prediction from all the other links: its mean and its variance."""
+        precision = self._precision()
+        weighted_residuals = _times(precision, self.observed_dbm - self.trend_dbm)
+        return self._cavity_dbm(weighted_residuals, _diagonal(precision))
+
+    def _cavity_dbm(self, weighted_residuals: Floats, diagonal: Floats) -> tuple[Floats, Floats]:
+        variance_db2 = np.maximum(1 / diagonal - self.pseudo_db2, self.uncorrelated_db2)
+        return self.observed_dbm - weighted_residuals / diagonal, variance_db2
+
     def _after_ep_update(self, weighted_residuals: Floats, diagonal: Floats) -> Self:
         unheard = self.used & ~self.links.heard
-        # The cavity distribution: each unheard link's prediction from all the other links.
-        mean_dbm = (self.observed_dbm - weighted_residuals / diagonal)[unheard]
-        variance_db2 = np.maximum(1 / diagonal - self.pseudo_db2, self.uncorrelated_db2)[unheard]
-        heard_dbm = self.links.rss_dbm[self.used & self.links.heard]
-        detection = self.detection.refitted(heard_dbm, mean_dbm, np.sqrt(variance_db2))
+        mean_dbm, variance_db2 = (
+            v[unheard] for v in self._cavity_dbm(weighted_residuals, diagonal)
+        )
+        heard_dbm = (self.links.rss_dbm - self.links.deafness_db)[self.used & self.links.heard]
+        judged_dbm = mean_dbm - self.links.deafness_db[unheard]
+        detection = self.detection.refitted(heard_dbm, judged_dbm, np.sqrt(variance_db2))
 
-        slope, curvature = detection.miss_slopes(mean_dbm, np.sqrt(variance_db2))
+        slope, curvature = detection.miss_slopes(judged_dbm, np.sqrt(variance_db2))
         curvature = np.maximum(curvature, np.abs(slope) / _LARGEST_EP_STEP_DB)
         # Below 1 / variance, so that the pseudo-observation's variance stays positive.
         curvature = curvature.clip(1 / _UNOBSERVED_DB2, 0.99 / variance_db2)

@@ -4,6 +4,7 @@ import math
 
 from wallwave.calibration.calibrated_model import CalibratedModel
 from wallwave.display.table import Table
+from wallwave.realism.statistics import STATISTICS
 
 
 def parameter_table(calibration: CalibratedModel, most_aps: int | None = None) -> Table:
@@ -33,3 +34,19 @@ def held_out_tables(calibration: CalibratedModel) -> list[Table]:
     headers = ["model", "RMS error\n(dB)", "bias\n(dB)", "heard or not:\nright (%)"]
     caption = f"At {calibration.validation.positions:,} positions, each left out of its own fit."
     return [Table(headers, rows, caption)]
+
+
+def self_check_tables(calibration: CalibratedModel) -> list[Table]:
+    """The methods' errors and the scans' statistics; none if there was no self-check."""
+    if (check := calibration.check) is None:
+        return []
+    errors = [[method, *(f"{m:.2f}" for m in pair)] for method, pair in check.errors_m.items()]
+    statistics = [
+        [STATISTICS[key].heading, *map(STATISTICS[key].text, pair)]
+        for key, pair in check.statistics.items()
+    ]
+    caption = "Mean errors. The twin is surveyed as the site was, and tested on another day."
+    return [
+        Table(["method", "survey, cross-validated\n(m)", "twin\n(m)"], errors, caption),
+        Table(["statistic", "survey", "twin"], statistics),
+    ]

@@ -9,6 +9,7 @@ from scipy.optimize import lsq_linear
 
 from simulator.arrays import Floats, Mask
 from simulator.propagation.path_loss import saturated_db
+from simulator.scenario.conditions import FIELD
 from simulator.scenario.radio import BANDS, Propagation
 from wallwave.calibration.links import MeasuredLinks
 
@@ -16,12 +17,14 @@ from wallwave.calibration.links import MeasuredLinks
 EXPONENT, CLUTTER, SATURATION = range(3)
 POWER_SHIFTS = slice(3, 6)
 """What all APs of a band radiate beyond the scenario's power."""
-LOSSES = slice(6, None)
+FIRST_LOSS = 6
+"""Then come the barriers' losses, and last the phones' offsets."""
 
 _FIXED_SD = 1e-7
 """A prior this narrow holds its parameter fixed."""
 _TYPICAL_OFFSET_SD_DB = 3.0
 """The prior of how much the powers of a band's APs differ."""
+_PHONE_SD_DB = FIELD["changes.device.offset_sd_db"]
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,7 @@ class Prior:
             (1 / (settings.wall_saturation_db or np.inf), 0.2, 0, 1),
             *[(0.0, 20.0, -100, 100)] * len(BANDS),
             *[(min(loss_db, 200), 3 + loss_db / 2, 0, 200) for loss_db in losses_db],
+            *[(0.0, _PHONE_SD_DB, -100, 100)] * links.phone_shares.shape[2],
         ]
         return cls(*np.array(rows, dtype=float).T)
 
@@ -52,14 +56,26 @@ class Prior:
             mean[index], sd[index] = 0, _FIXED_SD
         return replace(self, mean=mean, sd=sd)
 
+    def like(self, other: "Prior") -> Self:
+        """With the other's choice of the terms that do not depend on the links."""
+        mean, sd = self.mean.copy(), self.sd.copy()
+        mean[:FIRST_LOSS], sd[:FIRST_LOSS] = other.mean[:FIRST_LOSS], other.sd[:FIRST_LOSS]
+        return replace(self, mean=mean, sd=sd)
+
     @property
     def free(self) -> Mask:
         return self.sd > _FIXED_SD
 
 
+def losses_of(links: MeasuredLinks) -> slice:
+    """Where the barriers' losses are among the parameters."""
+    return slice(FIRST_LOSS, FIRST_LOSS + len(links.barriers))
+
+
 def trend(links: MeasuredLinks, values: Floats) -> tuple[Floats, Floats]:
     """Each link's signal in dBm, and its derivatives by the parameters."""
-    summed_db = links.walls @ values[LOSSES]
+    losses = losses_of(links)
+    summed_db = links.walls @ values[losses]
     # Saturation is fitted as a reciprocal, so that the plain sum is an ordinary value: 0.
     rate = max(values[SATURATION], 1e-7)
     wall_loss_db, per_db = saturated_db(summed_db, 1 / rate), 1 / (1 + rate * summed_db)
@@ -68,56 +84,59 @@ def trend(links: MeasuredLinks, values: Floats) -> tuple[Floats, Floats]:
     slopes[..., EXPONENT] = -10 * np.log10(np.maximum(links.distance_m, 1))
     slopes[..., CLUTTER] = -links.distance_m
     slopes[..., POWER_SHIFTS] = links.band[:, None, None] == np.arange(len(BANDS))
-    slopes[..., LOSSES] = -links.slabs
+    slopes[..., losses] = -links.slabs
+    slopes[..., links.phones] = links.phone_shares
     signal_dbm = links.at_1_m_dbm + slopes @ values - wall_loss_db
-    slopes[..., LOSSES] -= links.walls * per_db[..., None]
+    slopes[..., losses] -= links.walls * per_db[..., None]
     slopes[..., SATURATION] = (wall_loss_db - summed_db * per_db) / rate
     return signal_dbm, slopes
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """The parameters, and each AP's own power offset from its band's shift."""
+    """The parameters, and each AP's own terms: its power less its band's, and its pattern."""
 
     values: Floats
     covariance_root: Floats
     """R, where R R' is their covariance."""
-    offsets_db: Floats
-    """(APs,)"""
-    offset_sd_db: float
-    """Of the offsets, which are random effects: the smaller it is, the more they shrink to 0."""
+    own_db: Floats
+    """(APs, terms)"""
+    own_sd_db: Floats
+    """(terms,): they are random effects, so the smaller this is, the more they shrink to 0."""
     offsets_db2: Floats
-    """The offsets' variances, were the parameters known."""
+    """The variance of each AP's own power, were the parameters known."""
     absorbed: Floats
-    """(APs, parameters): how much of a change in each parameter an offset takes up."""
+    """(APs, parameters): how much of a change in each parameter that power takes up."""
 
     @classmethod
     def initial(cls, links: MeasuredLinks, prior: Prior) -> Self:
-        zeros = np.zeros(links.ap.max() + 1)
-        absorbed = np.zeros((len(zeros), len(prior.sd)))
-        return cls(prior.mean, np.diag(prior.sd), zeros, _TYPICAL_OFFSET_SD_DB, zeros, absorbed)
+        own_db = np.zeros((links.ap.max() + 1, links.own_terms.shape[2]))
+        absorbed = np.zeros((len(own_db), len(prior.sd)))
+        return cls(prior.mean, np.diag(prior.sd), own_db, _own_sd_db(links), own_db[:, 0], absorbed)
 
     @property
     def se(self) -> Floats:
         return np.linalg.norm(self.covariance_root, axis=1)
 
     def signal_dbm(self, links: MeasuredLinks) -> Floats:
-        return trend(links, self.values)[0] + self.offsets_db[links.ap, None]
+        own_db = np.einsum("rik,rk->ri", links.own_terms, self.own_db[links.ap])
+        return trend(links, self.values)[0] + own_db
 
     def power_change_db(self, ap: int, band: int) -> tuple[float, float]:
         """What an AP radiates beyond the scenario's power, and its standard error."""
         shift = POWER_SHIFTS.start + band
         weights = np.eye(len(self.values))[shift] - self.absorbed[ap]
         variance_db2 = self.offsets_db2[ap] + ((weights @ self.covariance_root) ** 2).sum()
-        return float(self.values[shift] + self.offsets_db[ap]), math.sqrt(variance_db2)
+        return float(self.values[shift] + self.own_db[ap, 0]), math.sqrt(variance_db2)
 
     def widened(self, between_patches: Floats) -> Self:
         """With the sandwich covariance, given `Variogram.between_patches` of the influence."""
-        scales, axes = np.linalg.eigh(between_patches[:, :-1, :-1].sum(axis=0))
+        count = len(self.values)
+        scales, axes = np.linalg.eigh(between_patches[:, :count, :count].sum(axis=0))
         return replace(
             self,
             covariance_root=self.covariance_root @ axes * np.sqrt(1 + scales.clip(0)),
-            offsets_db2=self.offsets_db2 * (1 + between_patches[:, -1, -1].clip(0)),
+            offsets_db2=self.offsets_db2 * (1 + between_patches[:, count, count].clip(0)),
         )
 
     def updated(
@@ -125,32 +144,42 @@ class Estimate:
     ) -> tuple[Self, Floats]:
         """A Gauss-Newton step of generalized least squares, and each link's influence.
 
-        The influence is (rows, places, parameters + 1): a link's weight in each whitened parameter,
-        and last in its AP's offset.
+        The influence is (rows, places, parameters + terms): a link's weight in each whitened
+        parameter, and then in its AP's own terms.
         """
+
+        def by_ap(values: Floats) -> Floats:
+            sums = np.zeros((len(self.own_db), *values.shape[1:]))
+            np.add.at(sums, links.ap, values)
+            return sums
+
         signal_dbm, slopes = trend(links, self.values)
         columns = np.concatenate([slopes, (observed_dbm - signal_dbm)[..., None]], axis=2)
-        # The offsets are eliminated first (a Schur complement), as there may be thousands.
-        weight = precision.sum(axis=2)
-        offsets_db2 = 1 / (np.bincount(links.ap, weight.sum(axis=1)) + self.offset_sd_db**-2)
-        absorbed = np.zeros((len(offsets_db2), columns.shape[2]))
-        np.add.at(absorbed, links.ap, np.einsum("ri,rik->rk", weight, columns))
-        absorbed *= offsets_db2[:, None]
-        weighted = precision @ (columns - absorbed[links.ap, None])
+        # The APs' own terms are eliminated first (a Schur complement), as there may be thousands.
+        weight = (precision @ links.own_terms).transpose(0, 2, 1)
+        own_db2 = np.linalg.inv(by_ap(weight @ links.own_terms) + np.diag(self.own_sd_db**-2))
+        absorbed = own_db2 @ by_ap(weight @ columns)
+        weighted = precision @ (columns - links.own_terms @ absorbed[links.ap])
         normal = np.tensordot(slopes, weighted, axes=([0, 1], [0, 1]))
 
         values, factor = _bounded_solution(normal[:, :-1], normal[:, -1], self.values, prior)
-        offsets_db = absorbed[:, -1] - absorbed[:, :-1] @ (values - self.values)
+        own_db = absorbed[..., -1] - absorbed[..., :-1] @ (values - self.values)
         # The evidence update of MacKay (1992), with a prior that weighs as much as one AP.
-        posterior_db2 = offsets_db2 + ((absorbed[:, :-1] @ factor) ** 2).sum(axis=1)
-        effective_count = (1 - posterior_db2 / self.offset_sd_db**2).sum()
-        sd_db = math.sqrt(
-            (offsets_db @ offsets_db + _TYPICAL_OFFSET_SD_DB**2) / (effective_count + 1)
-        )
-        by_offset = weight * np.sqrt(offsets_db2[links.ap, None])
-        influence = np.concatenate([weighted[..., :-1] @ factor, by_offset[..., None]], axis=2)
-        of_offsets = offsets_db, sd_db, offsets_db2, absorbed[:, :-1]
-        return type(self)(values, factor, *of_offsets), influence
+        posterior_db2 = np.einsum("akk->ak", own_db2) + ((absorbed[..., :-1] @ factor) ** 2).sum(2)
+        effective_count = (1 - posterior_db2 / self.own_sd_db**2).sum(axis=0) + 1
+        squares_db2 = (own_db**2).sum(axis=0) + _own_sd_db(links) ** 2
+        for each in (effective_count, squares_db2):  # The harmonics share one variance.
+            each[1:] = each[1:].sum()
+        by_own = weight.transpose(0, 2, 1) @ np.linalg.cholesky(own_db2)[links.ap]
+        influence = np.concatenate([weighted[..., :-1] @ factor, by_own], axis=2)
+        own = own_db, np.sqrt(squares_db2 / effective_count), own_db2[:, 0, 0], absorbed[:, 0, :-1]
+        return type(self)(values, factor, *own), influence
+
+
+def _own_sd_db(links: MeasuredLinks) -> Floats:
+    """The prior of `Estimate.own_sd_db`."""
+    harmonics = links.own_terms.shape[2] - 1
+    return np.array([_TYPICAL_OFFSET_SD_DB, *[links.antenna_sd_db / math.sqrt(2)] * harmonics])
 
 
 def _bounded_solution(

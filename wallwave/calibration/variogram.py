@@ -53,9 +53,10 @@ class Variogram:
 
     def field_covariance(self, links: MeasuredLinks) -> Floats:
         """(rows, places, places)"""
-        return self._field(links.apart_m)[links.patch]
+        return self.field(links.apart_m)[links.patch]
 
-    def _field(self, apart_m: Floats) -> Floats:
+    def field(self, apart_m: Floats) -> Floats:
+        """The covariance of the shadowing at places so far apart."""
         return self.field_sd_db**2 * np.exp(-apart_m / self.decorrelation_m)
 
     def between_patches(self, links: MeasuredLinks, influence: Floats) -> Floats:
@@ -74,7 +75,7 @@ class Variogram:
             others = weights[np.ix_(earlier, np.arange(size), aps)].reshape(
                 apart_m.shape[1], len(aps), k
             )
-            shared = np.tensordot(self._field(apart_m), others, 1)
+            shared = np.tensordot(self.field(apart_m), others, 1)
             half[aps] += np.einsum("iaj,iak->ajk", weights[patch][:, aps], shared)
         return half + half.transpose(0, 2, 1)
 
@@ -86,7 +87,7 @@ class Variogram:
         `weighted_residuals` is the precision times the residuals; `influence` comes from the
         trend's step, and accounts for the degrees of freedom that the trend takes.
         """
-        field = self._field(links.apart_m)
+        field = self.field(links.apart_m)
         own = np.broadcast_to(self.nugget_db**2 * np.eye(field.shape[1]), field.shape)
         by_distance = field * links.apart_m / self.decorrelation_m
         derivatives = np.stack([2 * field, by_distance, 2 * own], axis=1)

@@ -1,20 +1,24 @@
 """`calibrate`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import wallwave as ww
+from simulator.errors import InputError
 from wallwave.cli import console, options, outputs
 from wallwave.cli.scan_options import ScanOptions
 
 
 def calibrate(
-    scenario: options.NamedScenario,
-    scans: Annotated[
-        Path, typer.Argument(metavar="SCANS", help="Measured scans: CSV, Parquet, xlsx or .mat.")
+    files: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="[SCENARIO] SCANS",
+            help="A scenario with the plan, if you have one; and the measured scans.",
+        ),
     ],
+    overrides: options.Overrides,
     reading: ScanOptions,
     output: outputs.ScenarioWithReport,
     condition: Annotated[
@@ -28,21 +32,25 @@ def calibrate(
         typer.Option("--trust-positions", help="Even if they fit better mirrored or moved."),
     ] = False,
 ) -> None:
-    """Fit a scenario to measured scans, and write a new one."""
+    """Make a twin of a real site from its scans, with or without a plan."""
     output.check()
-    opened = scenario.open()
-    from wallwave.calibration.tables import held_out_tables, parameter_table
+    from wallwave.calibration.tables import held_out_tables, parameter_table, self_check_tables
+    from wallwave.files.scenarios import bundled_names, is_scenario_path
 
-    with console.progress("Fits") as advance:
+    if len(files) > 2 or is_scenario_path(files[-1]) or files[-1] in bundled_names():
+        raise InputError("give one file of scans, after the scenario if there is one")
+    with console.progress("Calibrating") as advance:
         result = ww.calibrate(
-            opened,
-            scans,
+            files[0] if len(files) == 2 else None,
+            files[-1],
+            overrides=overrides.by_key(),
             condition=condition,
             first_floor=first_floor,
             trust_positions=trust_positions,
             progress=advance,
             **vars(reading),
         )
-    tables = parameter_table(result, most_aps=12), *held_out_tables(result)
-    output.show(f"{result.scenario.name}: {result.description}", *tables, notes=result.notes)
+    tables = *self_check_tables(result), parameter_table(result, 12), *held_out_tables(result)
+    heading = f"{result.scenario.name}: {result.description}"
+    output.show(heading, result.conclusion, *tables, notes=result.notes)
     output.save(result, result.scenario)
