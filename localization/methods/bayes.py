@@ -18,34 +18,26 @@ class Bayes(SubareaMatcher):
     Each access point (AP) has a Gaussian at each reference point (RP), with the mean and variance
     of the scans taken there. The methods `bayes` and `ftm-bayes` are this class.
 
-    Parameters
-    ----------
-    k : int, default=3
-        How many RPs are averaged.
-    representation : {"positive", "exponential", "powed", "ftm"}, default="positive"
-        What is compared. With L a reading in dB above "not heard", these are L, exp(dBm / 24), L^e,
-        and the fingerprint transform model 10^((L - min L) / (10 beta)).
-    beta : float, default=3
-        The path-loss exponent of the "ftm" representation.
-    variance_floor : float, default=0.1
-        The least variance, as a share of an average AP's variance between RPs. It stands in where
-        an RP has one scan, or identical ones.
+    Args:
+        k: How many RPs are averaged. Default: 3.
+        representation: "positive", "exponential", "powed" or "ftm". What is compared. With L a
+            reading in dB above "not heard", these are L, exp(dBm / 24), L^e, and the fingerprint
+            transform model 10^((L - min L) / (10 beta)). Default: "positive".
+        beta: The path-loss exponent of the "ftm" representation. Default: 3.
+        variance_floor: The least variance, as a share of an average AP's variance between RPs. It
+            stands in where an RP has one scan, or identical ones. Default: 0.1.
 
-    Attributes
-    ----------
-    rp_positions_ : ndarray of shape (RPs, 2 or 3)
-        Where each RP is, in metres.
-    rp_labels_ : ndarray of shape (RPs,), or None
-        The subarea of each RP. It is None without subareas.
-    kept_aps_ : boolean ndarray of shape (subareas, APs heard)
-        The APs that each subarea uses. `scale_.aps` gives their columns in the survey.
+    Attributes:
+        rp_positions_: (RPs, 2 or 3). Where each RP is, in metres.
+        rp_labels_: (RPs,). The subarea of each RP. It is None without subareas.
+        kept_aps_: (subareas, APs heard) booleans. The APs that each subarea uses. `scale_.aps`
+            gives their columns in the survey.
 
-    Examples
-    --------
-    >>> import wallwave as ww
-    >>> rss, places_m = [[-40, -80], [-60, -60], [-80, -40]], [[0, 0], [5, 0], [10, 0]]
-    >>> ww.localizer("bayes").fit(rss, places_m).predict([[-58, -61]]).round(1)
-    array([[5., 0.]])
+    Example:
+        >>> import wallwave as ww
+        >>> rss, places_m = [[-40, -80], [-60, -60], [-80, -40]], [[0, 0], [5, 0], [10, 0]]
+        >>> ww.localizer("bayes").fit(rss, places_m).predict([[-58, -61]]).round(1)
+        array([[5., 0.]])
     """
 
     k: Count = 3

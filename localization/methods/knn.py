@@ -23,40 +23,32 @@ class Knn(SubareaMatcher):
     The methods `knn`, `wknn` and `ftm-knn` are this class. A reference point (RP) is a surveyed
     place, and an AP is an access point. The earlier survey scan wins a tie.
 
-    Parameters
-    ----------
-    k : int, default=3
-        How many fingerprints are averaged. `wknn` has 4.
-    metric : {"euclidean", "manhattan", "sorensen"}, default="euclidean"
-        The distance between fingerprints. Sørensen's is sum |a - b| / sum (a + b).
-    representation : {"positive", "exponential", "powed", "ftm"}, default="positive"
-        What is compared. With L a reading in dB above "not heard", these are L, exp(dBm / 24), L^e,
-        and the fingerprint transform model 10^((L - min L) / (10 beta)).
-    beta : float, default=3
-        The path-loss exponent of the "ftm" representation.
-    weights : {"uniform", "distance"}, default="uniform"
-        Equal weights, or 1 / distance as in `wknn`.
-    average_scans : bool, default=False
-        Match the mean scan of each RP, as `wknn` does, and not single scans.
-    even_density : bool, default=False
-        Keep a densely surveyed area from attracting the fixes around it. It needs `average_scans`,
-        and is on in `wknn`.
+    Args:
+        k: How many fingerprints are averaged. `wknn` has 4. Default: 3.
+        metric: "euclidean", "manhattan" or "sorensen". The distance between fingerprints.
+            Sørensen's is sum |a - b| / sum (a + b). Default: "euclidean".
+        representation: "positive", "exponential", "powed" or "ftm". What is compared. With L a
+            reading in dB above "not heard", these are L, exp(dBm / 24), L^e, and the fingerprint
+            transform model 10^((L - min L) / (10 beta)). Default: "positive".
+        beta: The path-loss exponent of the "ftm" representation. Default: 3.
+        weights: "uniform" or "distance". Equal weights, or 1 / distance as in `wknn`.
+            Default: "uniform".
+        average_scans: Match the mean scan of each RP, as `wknn` does, and not single scans.
+            Default: False.
+        even_density: Keep a densely surveyed area from attracting the fixes around it. It needs
+            `average_scans`, and is on in `wknn`. Default: False.
 
-    Attributes
-    ----------
-    rp_positions_ : ndarray of shape (RPs, 2 or 3)
-        Where each RP is, in metres.
-    rp_labels_ : ndarray of shape (RPs,), or None
-        The subarea of each RP. It is None without subareas.
-    kept_aps_ : boolean ndarray of shape (subareas, APs heard)
-        The APs that each subarea uses. `scale_.aps` gives their columns in the survey.
+    Attributes:
+        rp_positions_: (RPs, 2 or 3). Where each RP is, in metres.
+        rp_labels_: (RPs,). The subarea of each RP. It is None without subareas.
+        kept_aps_: (subareas, APs heard) booleans. The APs that each subarea uses. `scale_.aps`
+            gives their columns in the survey.
 
-    Examples
-    --------
-    >>> import wallwave as ww
-    >>> rss, places_m = [[-40, -80], [-60, -60], [-80, -40]], [[0, 0], [5, 0], [10, 0]]
-    >>> ww.localizer("knn", k=2).fit(rss, places_m).predict([[-48, -72]])
-    array([[2.5, 0. ]])
+    Example:
+        >>> import wallwave as ww
+        >>> rss, places_m = [[-40, -80], [-60, -60], [-80, -40]], [[0, 0], [5, 0], [10, 0]]
+        >>> ww.localizer("knn", k=2).fit(rss, places_m).predict([[-48, -72]])
+        array([[2.5, 0. ]])
     """
 
     k: Count = 3

@@ -38,90 +38,72 @@ class KpcaApcMl(PartitionedLocalizer):
     likelihood (ML) in the nearest clusters. The methods `kpca-apc-ml`, `kpca-apc-ml-paper`,
     `kpca-ml`, `pca-ml`, `apc-ml` and `ml` are this class.
 
-    Parameters
-    ----------
-    not_heard_dbm : float or None, default=None
-        What a missed AP, or a weaker reading, counts as, in dBm. None is 1 dB below the survey's
-        weakest reading.
-    smoothing : bool, default=True
-        Average each RP with its neighbours on the same storey.
-    smoothing_form : {"blend", "printed"}, default="blend"
-        "printed" replaces an RP's readings by that average (Eq. 3). "blend" mixes in 30 % of the
-        average, after the projection.
-    smoothing_radius : float, default=2.1
-        How far the neighbours reach, in units of the median spacing of RPs.
-    select_aps : bool, default=True
-        Keep only the best APs.
-    ap_ranking : {"stable", "maxmean"}, default="stable"
-        "stable" ranks by the share of detections / (standard deviation + 1 dB) (Eq. 4-6); at one
-        RP, the mean strength takes the place of that share. "maxmean" ranks by mean strength.
-    selection_scope : {"per-rp", "global"}, default="per-rp"
-        "per-rp" keeps every AP that is among some RP's best. "global" ranks the APs once, which
-        leaves much of a large building without any.
-    n_aps : int, default=10
-        How many APs count as the best.
-    scaling : {"unit-length", "range"}, default="unit-length"
-        "range" maps the survey's readings to [0, 1]. "unit-length" raises that to the power 1.5,
-        adds a constant feature, and scales each scan to length 1.
-    features : {"kpca", "pca", "rss"}, default="kpca"
-        Kernel components, linear components, or the scaled readings themselves.
-    n_components : int or None, default=None
-        The most components kept. None is about 4 for each AP, and at most 128.
-    sigma : float or None, default=None
-        The width of the Gaussian kernel (Eq. 17), in the units of `scaling`. None is twice the
-        median distance between the RPs' fingerprints, which makes the kernel nearly linear.
-    kpca_form : {"textbook", "printed"}, default="textbook"
-        "textbook" divides each eigenvector by the root of its eigenvalue, which keeps distances.
-        "printed" leaves it at length 1 (Eq. 16).
-    clusters : bool, default=True
-        Cluster the RPs by APC, and search only the clusters nearest to a scan.
-    gamma : float, default=1
-        APC's preference over the median similarity (Eq. 20). A smaller one gives more clusters.
-    damping : float or None, default=None
-        APC's damping (Eq. 24-25), from 0.5 to below 1. None is 0.7, raised until APC converges.
-    refine_exemplars : bool, default=True
-        Move each exemplar, the RP that stands for a cluster, to the most central member at the end.
-    clusters_searched : int, default=3
-        How many clusters a scan searches.
-    cluster_matching : {"mean", "exemplar"}, default="mean"
-        Compare a scan with the mean of each cluster's members, or with its exemplar.
-    variance : {"shared", "per-rp"}, default="shared"
-        "per-rp" measures each RP's variances from its scans (Eq. 30). "shared" needs no repeated
-        scans: it fits one variance to the scan at hand, which weights an RP by 1 / distance⁶.
-    variance_floor : float, default=0.1
-        Under "per-rp", the least variance, as a share of an average feature's variance between RPs.
-    k : int, default=10
-        How many RPs are averaged.
-    even_density : bool, default=True
-        Keep a densely surveyed area from attracting the fixes around it.
-    n_landmarks : int, default=1000
-        With more RPs than this, KPCA and APC are fitted on a sample of this size. Every RP is still
-        projected, clustered and searched.
-    random_state : int, RandomState or None, default=0
-        Seeds that sample, and the breaking of APC's ties.
+    Args:
+        not_heard_dbm: What a missed AP, or a weaker reading, counts as, in dBm. None is 1 dB below
+            the survey's weakest reading. Default: None.
+        smoothing: Average each RP with its neighbours on the same storey. Default: True.
+        smoothing_form: "printed" replaces an RP's readings by that average (Eq. 3). "blend" mixes
+            in 30 % of the average, after the projection. Default: "blend".
+        smoothing_radius: How far the neighbours reach, in units of the median spacing of RPs.
+            Default: 2.1.
+        select_aps: Keep only the best APs. Default: True.
+        ap_ranking: "stable" ranks by the share of detections / (standard deviation + 1 dB) (Eq.
+            4-6); at one RP, the mean strength takes the place of that share. "maxmean" ranks by
+            mean strength. Default: "stable".
+        selection_scope: "per-rp" keeps every AP that is among some RP's best. "global" ranks the
+            APs once, which leaves much of a large building without any. Default: "per-rp".
+        n_aps: How many APs count as the best. Default: 10.
+        scaling: "range" maps the survey's readings to [0, 1]. "unit-length" raises that to the
+            power 1.5, adds a constant feature, and scales each scan to length 1.
+            Default: "unit-length".
+        features: "kpca", "pca" or "rss". Kernel components, linear components, or the scaled
+            readings themselves. Default: "kpca".
+        n_components: The most components kept. None is about 4 for each AP, and at most 128.
+            Default: None.
+        sigma: The width of the Gaussian kernel (Eq. 17), in the units of `scaling`. None is twice
+            the median distance between the RPs' fingerprints, which makes the kernel nearly linear.
+            Default: None.
+        kpca_form: "textbook" divides each eigenvector by the root of its eigenvalue, which keeps
+            distances. "printed" leaves it at length 1 (Eq. 16). Default: "textbook".
+        clusters: Cluster the RPs by APC, and search only the clusters nearest to a scan.
+            Default: True.
+        gamma: APC's preference over the median similarity (Eq. 20). A smaller one gives more
+            clusters. Default: 1.
+        damping: APC's damping (Eq. 24-25), from 0.5 to below 1. None is 0.7, raised until APC
+            converges. Default: None.
+        refine_exemplars: Move each exemplar, the RP that stands for a cluster, to the most central
+            member at the end. Default: True.
+        clusters_searched: How many clusters a scan searches. Default: 3.
+        cluster_matching: "mean" or "exemplar". Compare a scan with the mean of each cluster's
+            members, or with its exemplar. Default: "mean".
+        variance: "per-rp" measures each RP's variances from its scans (Eq. 30). "shared" needs no
+            repeated scans: it fits one variance to the scan at hand, which weights an RP by 1 /
+            distance⁶. Default: "shared".
+        variance_floor: Under "per-rp", the least variance, as a share of an average feature's
+            variance between RPs. Default: 0.1.
+        k: How many RPs are averaged. Default: 10.
+        even_density: Keep a densely surveyed area from attracting the fixes around it.
+            Default: True.
+        n_landmarks: With more RPs than this, KPCA and APC are fitted on a sample of this size.
+            Every RP is still projected, clustered and searched. Default: 1000.
+        random_state: Seeds that sample, and the breaking of APC's ties. Default: 0.
 
-    Attributes
-    ----------
-    rp_positions_ : ndarray of shape (RPs, 2 or 3)
-        Where each RP is, in metres.
-    rp_labels_ : ndarray of shape (RPs,), or None
-        The cluster of each RP. It is None without clusters.
-    scale_ : RssScale
-        Its `aps` are the survey's columns that were kept.
-    n_components_ : int
-        How many features are matched.
+    Attributes:
+        rp_positions_: (RPs, 2 or 3). Where each RP is, in metres.
+        rp_labels_: (RPs,). The cluster of each RP. It is None without clusters.
+        scale_: Its `aps` are the survey's columns that were kept.
+        n_components_: How many features are matched.
 
-    References
-    ----------
-    "A Smartphone Indoor Localization Algorithm Based on WLAN Location Fingerprinting with Feature
-    Extraction and Clustering", Sensors 17(6):1339, 2017. The equation numbers are that paper's.
+    References:
+        "A Smartphone Indoor Localization Algorithm Based on WLAN Location Fingerprinting with
+        Feature Extraction and Clustering", Sensors 17(6):1339, 2017. The equation numbers are that
+        paper's.
 
-    Examples
-    --------
-    >>> import wallwave as ww
-    >>> rss, places_m = [[-40, -80], [-60, -60], [-80, -40]], [[0, 0], [5, 0], [10, 0]]
-    >>> ww.localizer("kpca-apc-ml").fit(rss, places_m).predict([[-58, -61]]).round(1)
-    array([[5., 0.]])
+    Example:
+        >>> import wallwave as ww
+        >>> rss, places_m = [[-40, -80], [-60, -60], [-80, -40]], [[0, 0], [5, 0], [10, 0]]
+        >>> ww.localizer("kpca-apc-ml").fit(rss, places_m).predict([[-58, -61]]).round(1)
+        array([[5., 0.]])
     """
 
     partition_name = "clusters"

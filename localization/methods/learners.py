@@ -24,28 +24,21 @@ class Forest(Regression):
 
     Each split tries the square root of the number of access points (APs).
 
-    Parameters
-    ----------
-    n_estimators : int, default=100
-        The number of trees.
-    min_samples_leaf : int, default=1
-        The fewest survey scans in a leaf.
-    random_state : int, RandomState or None, default=0
-        Seeds the scans and APs that each tree draws.
+    Args:
+        n_estimators: The number of trees. Default: 100.
+        min_samples_leaf: The fewest survey scans in a leaf. Default: 1.
+        random_state: Seeds the scans and APs that each tree draws. Default: 0.
 
-    Attributes
-    ----------
-    model_ : sklearn.ensemble.RandomForestRegressor
-        The fitted forest. Its positions are relative to `centre_`, the survey's mean position.
-    not_heard_dbm_ : float
-        What a missed AP counts as: 1 dB below the survey's weakest reading.
+    Attributes:
+        model_: The fitted forest. Its positions are relative to `centre_`, the survey's mean
+            position.
+        not_heard_dbm_: What a missed AP counts as: 1 dB below the survey's weakest reading.
 
-    Examples
-    --------
-    >>> import wallwave as ww
-    >>> rss, places_m = [[-40, -80], [-60, -60], [-80, -40]], [[0, 0], [5, 0], [10, 0]]
-    >>> ww.localizer("forest", n_estimators=5).fit(rss, places_m).predict([[-58, -61]]).shape
-    (1, 2)
+    Example:
+        >>> import wallwave as ww
+        >>> rss, places_m = [[-40, -80], [-60, -60], [-80, -40]], [[0, 0], [5, 0], [10, 0]]
+        >>> ww.localizer("forest", n_estimators=5).fit(rss, places_m).predict([[-58, -61]]).shape
+        (1, 2)
     """
 
     n_estimators: Count = 100
@@ -66,32 +59,23 @@ class Mlp(Regression):
 
     The input for each access point (AP) is its dB above "not heard", divided by 30.
 
-    Parameters
-    ----------
-    n_layers : int, default=2
-        The number of hidden layers.
-    n_units : int, default=128
-        The units in each hidden layer.
-    alpha : float, default=0.01
-        The strength of the L2 penalty on the weights.
-    max_iter : int, default=200
-        The most epochs of training. `diagnostics` says whether it converged sooner.
-    random_state : int, RandomState or None, default=0
-        Seeds the first weights and the order of the scans.
+    Args:
+        n_layers: The number of hidden layers. Default: 2.
+        n_units: The units in each hidden layer. Default: 128.
+        alpha: The strength of the L2 penalty on the weights. Default: 0.01.
+        max_iter: The most epochs of training. `diagnostics` says whether it converged sooner.
+            Default: 200.
+        random_state: Seeds the first weights and the order of the scans. Default: 0.
 
-    Attributes
-    ----------
-    model_ : sklearn.compose.TransformedTargetRegressor
-        The fitted network is its `regressor_`, and predicts standardised coordinates.
-    not_heard_dbm_ : float
-        What a missed AP counts as: 1 dB below the survey's weakest reading.
+    Attributes:
+        model_: The fitted network is its `regressor_`, and predicts standardised coordinates.
+        not_heard_dbm_: What a missed AP counts as: 1 dB below the survey's weakest reading.
 
-    Examples
-    --------
-    >>> import wallwave as ww
-    >>> rss, places_m = [[-40, -80], [-60, -60], [-80, -40]], [[0, 0], [5, 0], [10, 0]]
-    >>> ww.localizer("mlp", n_units=16).fit(rss, places_m).predict([[-58, -61]]).shape
-    (1, 2)
+    Example:
+        >>> import wallwave as ww
+        >>> rss, places_m = [[-40, -80], [-60, -60], [-80, -40]], [[0, 0], [5, 0], [10, 0]]
+        >>> ww.localizer("mlp", n_units=16).fit(rss, places_m).predict([[-58, -61]]).shape
+        (1, 2)
     """
 
     n_layers: Count = 2

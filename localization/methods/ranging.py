@@ -21,28 +21,22 @@ class Centroid(Localizer):
 
     With several floors, a fix takes the height of the nearest surveyed storey.
 
-    Parameters
-    ----------
-    ap_positions : array-like of shape (APs, 2 or 3), default=None
-        Where each AP is, in metres, with a row of NaN if that is not known. `fit` needs it. A
-        simulated run fills it in, and so does `wallwave evaluate --ap-positions`.
-    n_aps : int, default=6
-        How many of a scan's strongest APs are used.
-    power : float, default=0.5
-        An AP's weight is its received mW raised to this exponent.
+    Args:
+        ap_positions: (APs, 2 or 3). Where each AP is, in metres, with a row of NaN if that is not
+            known. `fit` needs it. A simulated run fills it in, and so does `wallwave evaluate
+            --ap-positions`. Default: None.
+        n_aps: How many of a scan's strongest APs are used. Default: 6.
+        power: An AP's weight is its received mW raised to this exponent. Default: 0.5.
 
-    Attributes
-    ----------
-    columns_ : ndarray of shape (placed APs,)
-        The survey's columns whose AP has a position.
+    Attributes:
+        columns_: (placed APs,). The survey's columns whose AP has a position.
 
-    Examples
-    --------
-    >>> import wallwave as ww
-    >>> rss, places_m = [[-40, -80], [-60, -60], [-80, -40]], [[0, 0], [5, 0], [10, 0]]
-    >>> model = ww.localizer("centroid", ap_positions=[[0, 1], [10, 1]]).fit(rss, places_m)
-    >>> model.predict([[-60, -60]])
-    array([[5., 1.]])
+    Example:
+        >>> import wallwave as ww
+        >>> rss, places_m = [[-40, -80], [-60, -60], [-80, -40]], [[0, 0], [5, 0], [10, 0]]
+        >>> model = ww.localizer("centroid", ap_positions=[[0, 1], [10, 1]]).fit(rss, places_m)
+        >>> model.predict([[-60, -60]])
+        array([[5., 1.]])
     """
 
     ap_positions: Any = None
@@ -96,32 +90,25 @@ class Multilateration(Centroid):
     residuals are in log range, where shadowing is equally large near and far. The search starts
     at the weighted centroid, keeps its height, and stays within the survey's bounds.
 
-    Parameters
-    ----------
-    ap_positions : array-like of shape (APs, 2 or 3), default=None
-        Where each AP is, in metres, with a row of NaN if that is not known. `fit` needs it. A
-        simulated run fills it in, and so does `wallwave evaluate --ap-positions`.
-    n_aps : int, default=6
-        How many of a scan's strongest APs are used.
-    power : float, default=0.5
-        In the starting centroid, an AP's weight is its received mW raised to this exponent.
+    Args:
+        ap_positions: (APs, 2 or 3). Where each AP is, in metres, with a row of NaN if that is not
+            known. `fit` needs it. A simulated run fills it in, and so does `wallwave evaluate
+            --ap-positions`. Default: None.
+        n_aps: How many of a scan's strongest APs are used. Default: 6.
+        power: In the starting centroid, an AP's weight is its received mW raised to this exponent.
+            Default: 0.5.
 
-    Attributes
-    ----------
-    columns_ : ndarray of shape (placed APs,)
-        The survey's columns whose AP has a position.
-    exponent_ : float
-        The path-loss exponent n, which all APs share.
-    dbm_at_1m_ : ndarray of shape (placed APs,)
-        Each AP's P, in the order of `columns_`.
+    Attributes:
+        columns_: (placed APs,). The survey's columns whose AP has a position.
+        exponent_: The path-loss exponent n, which all APs share.
+        dbm_at_1m_: (placed APs,). Each AP's P, in the order of `columns_`.
 
-    Examples
-    --------
-    >>> import wallwave as ww
-    >>> rss, places_m = [[-40, -80], [-60, -60], [-80, -40]], [[0, 0], [5, 0], [10, 0]]
-    >>> model = ww.localizer("multilateration", ap_positions=[[0, 1], [10, 1]])
-    >>> model.fit(rss, places_m).predict([[-60, -60]]).round(1)
-    array([[5., 1.]])
+    Example:
+        >>> import wallwave as ww
+        >>> rss, places_m = [[-40, -80], [-60, -60], [-80, -40]], [[0, 0], [5, 0], [10, 0]]
+        >>> model = ww.localizer("multilateration", ap_positions=[[0, 1], [10, 1]])
+        >>> model.fit(rss, places_m).predict([[-60, -60]]).round(1)
+        array([[5., 1.]])
     """
 
     def _fit(self, rss: Floats, positions: Floats) -> None:

@@ -25,45 +25,35 @@ class FcmRdfl(SubareaMatcher):
     distance fuzzy localization (RDFL) averages the `k` RPs that have the largest cosine with the
     scan. The methods `fcm-rdfl`, `fcm-rdfl-paper`, `rdfl` and `fuzzy` are this class.
 
-    Parameters
-    ----------
-    ftm : bool, default=True
-        Transform a reading of L dB to 10^(L / (10 beta)). `fuzzy` does not.
-    ftm_form : {"shifted", "printed"}, default="shifted"
-        "printed" measures L from the fingerprint's weakest AP (Eq. 28-31). "shifted" measures it
-        from "not heard" and subtracts 1, so that an AP that is not heard counts as 0.
-    beta : float, default=8
-        FTM's path-loss exponent. A larger one gives weak APs more weight.
-    anchor : float, default=0.5
-        A constant extra feature, as a share of the median RP's largest. Without it the cosine
-        ignores the overall strength, which is all that a single AP gives.
-    k : int, default=8
-        How many RPs are averaged.
-    weights : {"inverse", "similarity"}, default="inverse"
-        An RP's weight is 1 / (1 - cosine)³, or the cosine itself (Eq. 35).
-    even_density : bool, default=True
-        Keep a densely surveyed area from attracting the fixes around it.
+    Args:
+        ftm: Transform a reading of L dB to 10^(L / (10 beta)). `fuzzy` does not. Default: True.
+        ftm_form: "printed" measures L from the fingerprint's weakest AP (Eq. 28-31). "shifted"
+            measures it from "not heard" and subtracts 1, so that an AP that is not heard counts as
+            0. Default: "shifted".
+        beta: FTM's path-loss exponent. A larger one gives weak APs more weight. Default: 8.
+        anchor: A constant extra feature, as a share of the median RP's largest. Without it the
+            cosine ignores the overall strength, which is all that a single AP gives. Default: 0.5.
+        k: How many RPs are averaged. Default: 8.
+        weights: "inverse" or "similarity". An RP's weight is 1 / (1 - cosine)³, or the cosine
+            itself (Eq. 35). Default: "inverse".
+        even_density: Keep a densely surveyed area from attracting the fixes around it.
+            Default: True.
 
-    Attributes
-    ----------
-    rp_positions_ : ndarray of shape (RPs, 2 or 3)
-        Where each RP is, in metres.
-    rp_labels_ : ndarray of shape (RPs,), or None
-        The subarea of each RP. It is None without subareas.
-    kept_aps_ : boolean ndarray of shape (subareas, APs heard)
-        The APs that each subarea uses. `scale_.aps` gives their columns in the survey.
+    Attributes:
+        rp_positions_: (RPs, 2 or 3). Where each RP is, in metres.
+        rp_labels_: (RPs,). The subarea of each RP. It is None without subareas.
+        kept_aps_: (subareas, APs heard) booleans. The APs that each subarea uses. `scale_.aps`
+            gives their columns in the survey.
 
-    References
-    ----------
-    "Indoor localization based on subarea division with fuzzy C-means", 2016,
-    doi:10.1177/1550147716661932. The equation numbers are that paper's.
+    References:
+        "Indoor localization based on subarea division with fuzzy C-means", 2016,
+        doi:10.1177/1550147716661932. The equation numbers are that paper's.
 
-    Examples
-    --------
-    >>> import wallwave as ww
-    >>> rss, places_m = [[-40, -80], [-60, -60], [-80, -40]], [[0, 0], [5, 0], [10, 0]]
-    >>> ww.localizer("fcm-rdfl").fit(rss, places_m).predict([[-58, -61]]).round(1)
-    array([[5., 0.]])
+    Example:
+        >>> import wallwave as ww
+        >>> rss, places_m = [[-40, -80], [-60, -60], [-80, -40]], [[0, 0], [5, 0], [10, 0]]
+        >>> ww.localizer("fcm-rdfl").fit(rss, places_m).predict([[-58, -61]]).round(1)
+        array([[5., 0.]])
     """
 
     subareas: bool = True

@@ -15,34 +15,26 @@ from localization.stages.selection import select_per_subarea, warn_of_deaf_rps
 from localization.stages.subareas import Matching, Scaling, Subareas
 
 _STAGE_PARAMETERS = """
-not_heard_dbm : float or None, default=None
-    What a missed AP, or a weaker reading, counts as, in dBm. None is 1 dB below the survey's
-    weakest reading.
-subareas : bool, default=False
-    Divide the RPs into subareas by fuzzy c-means (FCM) on position and signal strength, and search
-    only those nearest to a scan. `FcmRdfl` defaults to True.
-n_subareas : int or None, default=None
-    How many subareas there are. None is the square root of the number of RPs.
-fuzziness : float or None, default=None
-    FCM's exponent m, from 1.01 to 10. A large one can make the centres merge. None is 1.2, lowered
-    until none do.
-tolerance : float, default=0.01
-    FCM stops when no coordinate of a centre, on its scale of 0 to 1, moves this far.
-subarea_scaling : {"per-ap", "per-rp"}, default="per-ap"
-    For FCM, scale readings to [0, 1] by each AP's range over the survey, or by each fingerprint's
-    own range as the FCM-RDFL paper does (its Eq. 11).
-subareas_searched : int, default=3
-    How many subareas a scan searches, on the union of their APs.
-subarea_matching : {"cosine", "euclidean"}, default="cosine"
-    Choose them by the cosine with their mean transformed fingerprints, or by the distance to FCM's
-    centres (Eq. 22).
-select_aps : bool, default=False
-    Split each subarea's APs in two by k-means++, and keep the stronger group. Without subareas, the
-    whole survey is one. `FcmRdfl` defaults to True.
-strongest_aps : int, default=10
-    Selection also keeps this many of each RP's strongest APs.
-random_state : int, RandomState or None, default=0
-    Seeds the first centres of FCM and k-means++.
+    not_heard_dbm: What a missed AP, or a weaker reading, counts as, in dBm. None is 1 dB below the
+        survey's weakest reading. Default: None.
+    subareas: Divide the RPs into subareas by fuzzy c-means (FCM) on position and signal strength,
+        and search only those nearest to a scan. Default: False, but True in `FcmRdfl`.
+    n_subareas: How many subareas there are. None is the square root of the number of RPs.
+        Default: None.
+    fuzziness: FCM's exponent m, from 1.01 to 10. A large one can make the centres merge. None is
+        1.2, lowered until none do. Default: None.
+    tolerance: FCM stops when no coordinate of a centre, on its scale of 0 to 1, moves this far.
+        Default: 0.01.
+    subarea_scaling: "per-ap" or "per-rp". For FCM, scale readings to [0, 1] by each AP's range over
+        the survey, or by each fingerprint's own range as the FCM-RDFL paper does (its Eq. 11).
+        Default: "per-ap".
+    subareas_searched: How many subareas a scan searches, on the union of their APs. Default: 3.
+    subarea_matching: "cosine" or "euclidean". Choose them by the cosine with their mean transformed
+        fingerprints, or by the distance to FCM's centres (Eq. 22). Default: "cosine".
+    select_aps: Split each subarea's APs in two by k-means++, and keep the stronger group. Without
+        subareas, the whole survey is one. Default: False, but True in `FcmRdfl`.
+    strongest_aps: Selection also keeps this many of each RP's strongest APs. Default: 10.
+    random_state: Seeds the first centres of FCM and k-means++. Default: 0.
 """
 
 
@@ -67,7 +59,7 @@ class SubareaMatcher(PartitionedLocalizer):
     def __init_subclass__(cls, **options: Any) -> None:
         """Add the stages' parameters to those in a matcher's docstring, for `help` to show."""
         super().__init_subclass__(**options)
-        heading = "\nAttributes\n"
+        heading = "\nAttributes:\n"
         cls.__doc__ = cleandoc(cls.__doc__ or "").replace(
             f"\n{heading}", _STAGE_PARAMETERS + heading
         )

@@ -22,10 +22,13 @@ def estimator(request):
 
 
 def test_every_parameter_is_listed_with_its_default(estimator):
-    text = inspect.getdoc(estimator).split("\nAttributes\n")[0]
-    listed = {k: ast.literal_eval(v) for k, v in re.findall(r"\n(\w+) : .*default=(.+)", text)}
+    text = inspect.getdoc(estimator).split("\nAttributes:")[0]
+    entries = re.findall(
+        r"\n    (\w+): .*?Default: (\S+?)(?:\.$|,)", text, re.DOTALL | re.MULTILINE
+    )
+    listed = {name: ast.literal_eval(default) for name, default in entries}
     defaults = estimator().get_params()
-    if "`FcmRdfl` defaults to True" in text:
+    if "False, but True in `FcmRdfl`" in text:
         defaults |= {"subareas": False, "select_aps": False}
     assert listed == defaults
 
