@@ -101,6 +101,7 @@ def test_only_a_whole_interval_decides(accepted, low, high, outcome):
     [
         ("YY YY Y? YY", "holds"),
         ("YY YY YN Y?", "holds when run as published, or when scans are noisy"),
+        ("YY YY YY N?", "holds when the constants are the paper's"),
         ("YN YN YY ??", "holds when phones differ"),
         ("YN ?? Y? ??", "contradicted"),
         ("Y? ?? YN ??", "no difference found"),

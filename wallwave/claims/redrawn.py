@@ -110,17 +110,13 @@ def _fingerprints(result: Findings, exhibit: Exhibit, sim: Simulation, *, ax: Ax
         rows = rows[subareas == np.bincount(subareas).argmax()]
     rows = np.random.default_rng(0).permutation(rows)[:count]
     names = [f"at ({x_m:.0f}, {y_m:.0f}) m" for x_m, y_m in places_m[rows, :2]]
-    entries, numbers = {}, np.arange(1, dbm.shape[1] + 1)
-    for row, (name, look) in zip(
-        rows, style.method_styles(names, markers=True).items(), strict=False
-    ):
-        heard = dbm[row] > _NOT_HEARD_DBM
-        ax.vlines(numbers[heard], _NOT_HEARD_DBM, dbm[row, heard], look["color"], linewidth=0.6)
-        (entries[name],) = ax.plot(
-            numbers[heard], dbm[row, heard], ms=5, **look | {"linestyle": ""}
-        )
+    entries, looks = {}, style.method_styles(names, markers=True)
+    for row, name in zip(rows, names, strict=True):
+        aps, look = np.flatnonzero(dbm[row] > _NOT_HEARD_DBM), looks[name] | {"linestyle": ""}
+        ax.vlines(aps + 1, _NOT_HEARD_DBM, dbm[row, aps], look["color"], linewidth=0.6)
+        (entries[name],) = ax.plot(aps + 1, dbm[row, aps], ms=5, **look)
     style.chart(ax, "AP number", "RSS (dBm)")
-    ax.set(xlim=(0, numbers[-1] + 1), ylim=(_NOT_HEARD_DBM, -40))
+    ax.set(xlim=(0, dbm.shape[1] + 1), ylim=(_NOT_HEARD_DBM, dbm[rows].max() + 5))
     style.legend(ax, entries, loc="upper right")
 
 
@@ -144,13 +140,13 @@ def _groups(result: Findings, exhibit: Exhibit, sim: Simulation, *, ax: Axes) ->
     model = _fitted(exhibit.arms[0], sim)
     places_m, groups, kind = model.rp_positions_[:, :2], model.rp_labels_, model.partition_name
     _plan(sim, ax)
-    colours = colormaps["tab20"](groups % 20)
+    colours = 0.3 + 0.7 * colormaps["tab20"](groups % 20)  # Paler, so that the numbers show.
     ax.scatter(*places_m.T, 28, colours, zorder=3)
     numbered = model.clusters_.exemplars if kind == "clusters" else np.arange(len(groups))
     ax.scatter(*places_m[numbered].T, 110, colours[numbered], ec=style.INK, lw=0.4, zorder=4)
     text: style.Look = {"fontsize": 6.5, "ha": "center", "va": "center_baseline", "zorder": 5}
     for rp in numbered:
-        ax.text(*places_m[rp], str(groups[rp] + 1), path_effects=drawing.HALO, **text)
+        ax.text(*places_m[rp], str(groups[rp] + 1), **text)
     mean = interval(result.per_trial(exhibit.arms[0], kind)).mean
     style.title(ax, f"{groups.max() + 1} {kind} in the first trial, and {mean:.1f} on average")
 
@@ -164,12 +160,11 @@ def _picks(result: Findings, exhibit: Exhibit, sim: Simulation, *, ax: Axes) -> 
         own_subarea = model.rp_labels_ == _true_subareas(model, test.positions)[:, None]
         wrong_m = test.positions[~(model.candidates(test.rss) & own_subarea).any(axis=1), :2]
         look: style.Look = {"color": colour, "mfc": "none", "ms": 8, "mew": 1.3}
-        (entries[f"{arm.label.removeprefix('by ')}: {len(wrong_m)}"],) = ax.plot(
-            *wrong_m.T, marker, **look
-        )
+        (entries[f"{len(wrong_m)} wrong {arm.label}"],) = ax.plot(*wrong_m.T, marker, **look)
         right = interval(result.per_trial(arm, "subarea_hit_rate")).mean
         counts.append(f"{100 * right:.0f} % {arm.label}")
-    style.legend_beside(ax, entries)
+    ax.set_ylim(top=1.15 * ax.get_ylim()[1])  # Room for the legend.
+    style.legend(ax, entries, loc="upper center", ncols=3)
     style.title(ax, f"Right in all trials: {', '.join(counts)} (paper: 94 %)")
 
 

@@ -35,28 +35,23 @@ _COUNTS_OF_ONE_SITE = ("mean_aps_per_subarea", "clusters")
 class ClaimsResult(Findings, Reportable):
     """What `claims` found. `save` writes it as a report, with the papers' results redrawn.
 
-    Attributes
-    ----------
-    verdicts : dict of str to str
-        By claim: "holds", "holds when ...", "no difference found" or "contradicted".
-    table : pandas.DataFrame
-        A row for each check, condition and site. `arm` and `against` name the two methods, and
-        `arm_mean` and `against_mean` give their `metric`. `estimate` is the change in percent, or
-        the metric itself if there is no second method. `low` and `high` bound its 95 % interval
-        over the `units`, which are trials or test positions. `outcome` is "holds", "contradicted"
-        or "unclear", `paper` is what the paper reports, and `trouble` is any warning or failure.
-    sites : dict of str to Scenario
-        The replicas, with the `overrides` applied.
-    trials : int
-        How many trials were run on each.
+    Attributes:
+        verdicts: By claim: "holds", "holds when ...", "no difference found" or "contradicted".
+        table: A row for each check, condition and site. `arm` and `against` name the two methods,
+            and `arm_mean` and `against_mean` give their `metric`. `estimate` is the change in
+            percent, or the metric itself if there is no second method. `low` and `high` bound its
+            95 % interval over the `units`, which are trials or test positions. `outcome` is
+            "holds", "contradicted" or "unclear", `paper` is what the paper reports, and `trouble`
+            is any warning or failure.
+        sites: The replicas, with the `overrides` applied.
+        trials: How many trials were run on each.
 
-    Examples
-    --------
-    >>> import wallwave as ww
-    >>> result = ww.claims("A2", trials=2, workers=1)
-    >>> result.table[["condition", "paper", "units"]].head(1)
-          condition paper  units
-    0  as published  94 %      2
+    Example:
+        >>> import wallwave as ww
+        >>> result = ww.claims("A2", trials=2, workers=1)
+        >>> result.table[["condition", "paper", "units"]].head(1)
+              condition paper  units
+        0  as published  94 %      2
     """
 
     @property
@@ -82,34 +77,26 @@ def claims(
 
     Paper A is the one behind `fcm-rdfl`, and paper B the one behind `kpca-apc-ml`.
 
-    Parameters
-    ----------
-    names : str or iterable of str, default=()
-        Claims from "A1" to "A4" and "B1" to "B6", or "A" or "B" for a whole paper. The default is
-        all ten.
-    surveys : mapping of str to (Scans, Scans or None), default=None
-        Real training and test scans by name, as `read_split` gives them. One without test scans is
-        cross-validated. The checks that apply are run on each, but do not enter the verdicts.
-    trials : int, default=None
-        Independent repeats of each replica. None is 100, and fewer than 5 decide nothing.
-    overrides : mapping of str to value, default=None
-        Scenario keys that change both replicas, such as ``{"receiver.noise_db": 6}``.
-    workers : int, default=None
-        How many processes to use. None is one for each core. It does not change the result.
-    progress : callable, optional
-        Is called with the number of trials done, and their total.
+    Args:
+        names: Claims from "A1" to "A4" and "B1" to "B6", or "A" or "B" for a whole paper.
+            Default: all ten.
+        surveys: Real training and test scans by name, as `read_split` gives them. One without test
+            scans is cross-validated. The checks that apply are run on each, but do not enter the
+            verdicts. Default: None.
+        trials: Independent repeats of each replica. Fewer than 5 decide nothing. Default: 100.
+        overrides: Scenario keys that change both replicas, such as ``{"receiver.noise_db": 6}``.
+            Default: None.
+        workers: How many processes to use. It does not change the result. Default: one a core.
+        progress: Is called with the number of trials done, and their total.
 
-    Returns
-    -------
-    ClaimsResult
-        Its `verdicts` give the answer for each claim, and its `table` every check. Its `save`
-        writes the report, with the papers' figures and tables redrawn.
+    Returns:
+        A result whose `verdicts` give each claim's answer, and whose `table` has every check. Its
+        `save` writes the report, with the papers' figures and tables redrawn.
 
-    Examples
-    --------
-    >>> import wallwave as ww
-    >>> ww.claims("A2", trials=2, workers=1).verdicts
-    {'A2': 'no difference found in only 2 trials'}
+    Example:
+        >>> import wallwave as ww
+        >>> ww.claims("A2", trials=2, workers=1).verdicts
+        {'A2': 'no difference found in only 2 trials'}
     """
     chosen = _choose([names] if isinstance(names, str) else list(names))
     count = DEFAULT_TRIALS if trials is None else trials

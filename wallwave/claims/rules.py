@@ -110,6 +110,8 @@ def verdict(standings: Mapping[Condition, Sequence[Standing]], trials: int) -> s
     contradicted = [c for c, outcomes in standings.items() if "contradicted" in outcomes]
     if as_published in held and not contradicted:
         return "holds"
+    if held == [condition for condition in standings if condition.printed]:
+        return "holds when the constants are the paper's"
     if held:
         return "holds " + ", or ".join(f"when {condition.clause}" for condition in held)
     if as_published in contradicted:
