@@ -1,4 +1,4 @@
-"""The papers' claims on the eight public surveys, and the time that AP selection saves (A3)."""
+"""The replicas' baselines, the claims on them and on real surveys, and A3's saving of time."""
 
 import warnings
 from functools import partial
@@ -12,8 +12,12 @@ from wallwave.claims.trials import method_of
 
 def run():
     yield from _time_saved()
-    table = ww.claims(surveys={name: load(name) for name in REAL_SETS}, trials=2).table
-    real = table[table.site.isin(REAL_SETS)]
+    result = ww.claims(surveys={name: load(name) for name in REAL_SETS})
+    for site, found in result.baselines.items():
+        name, goal = f"{site}: {found.check.arm.label}", f"{found.check.paper} ± 15 %"
+        yield Row(name, f"{found.estimate.mean:.3f}", goal, found.outcome == "holds")
+    yield from (Row(*each) for each in result.verdicts.items())
+    real = result.table[result.table.site.isin(REAL_SETS)]
     checks = real.groupby(["claim", "arm", "against", "metric", "condition"], sort=False)
     for (claim, arm, against, metric, condition), rows in checks:
         held = " ".join(rows.site[rows.outcome == "holds"]) or "none"
