@@ -24,7 +24,17 @@ _Estimator = TypeVar("_Estimator")
 
 
 class CollapseWarning(UserWarning):
-    """The parameters given have made a stage degenerate on this survey."""
+    """The parameters given have made a stage degenerate on this survey, as when clusters merge.
+
+    Example:
+        >>> import warnings
+        >>> import wallwave as ww
+        >>> model = ww.localizer("kpca-ml", sigma=0.001)
+        >>> with warnings.catch_warnings(record=True, action="always") as caught:
+        ...     _ = model.fit([[-40, -70], [-55, -55], [-70, -40]], [[0, 0], [5, 0], [10, 0]])
+        >>> caught[0].category is ww.CollapseWarning
+        True
+    """
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
@@ -37,12 +47,12 @@ class Method(BaseEstimator):
     """What localizers and trackers share."""
 
     def check_params(self) -> None:
-        """Raise ValueError if a parameter has a value that it cannot take."""
+        """Internal: raise ValueError if a parameter has a value that it cannot take."""
         for name, value in self.get_params(deep=False).items():
             check_parameter(type(self), name, value)
 
     def asks_for(self) -> list[str]:
-        """What `fit` wants to be told of the survey, besides its RSS and positions."""
+        """Internal: what `fit` wants to be told of the survey, besides its RSS and positions."""
         return named_by(self.fit, FOR_FIT)
 
     def _forget(self) -> None:
@@ -51,16 +61,37 @@ class Method(BaseEstimator):
 
 
 class Localizer(RegressorMixin, Method):
-    """Learns positions from a survey. RSS is (scans, APs) in dBm, with NaN for not heard.
+    """A scikit-learn estimator that learns positions from a survey. `localizer` makes one by name.
 
-    Readings in another unit, or with a number such as -110 in place of NaN, are refused.
+    RSS is (scans, APs) in dBm, with NaN for not heard. Readings in another unit, or with a number
+    such as -110 in place of NaN, are refused.
 
-    A subclass writes `_fit` and `_predict`. They see no blind scan, and positions relative to
-    `centre_`; `_predict` gets one chunk of scans at a time, possibly on several threads.
+    A subclass writes `_fit` and `_predict`. They see no scan that hears nothing, and positions
+    relative to `centre_`; `_predict` gets one chunk of scans at a time, possibly on several
+    threads. Any other object with `fit` and `predict` can be scored by `run` too.
+
+    Example:
+        >>> import wallwave as ww
+        >>> class Nearest(ww.Localizer):  # For surveys in which every AP is always heard.
+        ...     def _fit(self, rss, positions):
+        ...         self.rss_, self.positions_ = rss, positions
+        ...
+        ...     def _predict(self, rss):
+        ...         return self.positions_[abs(rss[:, None] - self.rss_).sum(axis=2).argmin(axis=1)]
+        >>> model = Nearest().fit([[-40, -70], [-70, -40]], [[0, 0], [10, 0]])
+        >>> model.predict([[-65, -45]])
+        array([[10.,  0.]])
+        >>> model.score([[-65, -45]], [[8, 0]]), model.diagnostics([[-65, -45]], [[8, 0]])
+        (-2.0, {'blind_survey_scans': 0})
     """
 
     def fit(self, rss: ArrayLike, positions: ArrayLike) -> Self:
-        """Learn from scans taken at known (scans, 2 or 3) positions, in metres."""
+        """Learn from a survey, and return this estimator.
+
+        Args:
+            rss: (scans, APs) in dBm, as an array or a DataFrame; NaN for not heard.
+            positions: (scans, 2 or 3) in metres.
+        """
         self._forget()
         try:
             self._checked_fit(rss, positions)
@@ -70,7 +101,11 @@ class Localizer(RegressorMixin, Method):
         return self
 
     def predict(self, rss: ArrayLike) -> Floats:
-        """The position of each scan. One that hears nothing gets the survey's centre."""
+        """(scans, 2 or 3) positions in metres. A scan that hears nothing gets the survey's centre.
+
+        Args:
+            rss: (scans, APs) in dBm, with the survey's columns.
+        """
         scans, hears = self._test_scans(rss)
         positions = np.tile(self.blind_fix_, (len(scans), 1))
 
@@ -83,12 +118,22 @@ class Localizer(RegressorMixin, Method):
         return positions
 
     def score(self, rss: ArrayLike, positions: ArrayLike) -> float:
-        """Minus the mean error in metres, so that higher is better."""
+        """Minus the mean error in metres, so that higher is better.
+
+        Args:
+            rss: (scans, APs) in dBm, with the survey's columns.
+            positions: The truth: (scans, 2 or 3) in metres.
+        """
         fixes = self.predict(rss)
         return -float(np.linalg.norm(fixes - self._truth(positions, len(fixes)), axis=1).mean())
 
     def diagnostics(self, rss: ArrayLike, positions: ArrayLike) -> Diagnostics:
-        """What the fitted stages are like, and how they did on these test scans."""
+        """Numbers by name that say what the fitted stages are like, and how they did on a test.
+
+        Args:
+            rss: (scans, APs) in dBm, with the survey's columns.
+            positions: The truth: (scans, 2 or 3) in metres.
+        """
         scans, hears = self._test_scans(rss)
         truth = self._truth(positions, len(scans))
         stages = self._diagnostics(scans[hears], truth[hears] - self.centre_)

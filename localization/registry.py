@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from importlib import import_module
+from inspect import cleandoc
 from typing import Any
 
 from localization.parameters import suggest
@@ -110,7 +111,21 @@ DEFAULT_METHODS = ("wknn", "fcm-rdfl", "kpca-apc-ml", "auto")
 
 
 def localizer(name: str, /, **params: Any) -> Any:
-    """The method called `name`, as an unfitted scikit-learn estimator with `params` set."""
+    """Make a built-in method, as an unfitted scikit-learn estimator.
+
+    Args:
+        name: One of the methods below.
+        **params: Its parameters, which `help(ww.localizer(name))` describes.
+
+    Returns:
+        A `Localizer`, with `fit` and `predict`, or a `Tracker`, with `fit` and `track`.
+
+    Example:
+        >>> import wallwave as ww
+        >>> model = ww.localizer("knn", k=1).fit([[-40, -70], [-70, -40]], [[0, 0], [10, 0]])
+        >>> model.predict([[-65, -45]])
+        array([[10.,  0.]])
+    """
     if name not in METHODS:
         raise ValueError(f"unknown method {name!r}; {suggest(str(name), METHODS)}")
     method = METHODS[name]
@@ -122,3 +137,9 @@ def localizer(name: str, /, **params: Any) -> Any:
             raise ValueError(f"{name} has no parameter {key!r}; {suggest(key, known)}")
     model.set_params(**params).check_params()
     return model
+
+
+# Added here, so that `help` lists every method and the list is kept only in `METHODS`.
+localizer.__doc__ = f"{cleandoc(localizer.__doc__ or '')}\n\nMethods:\n" + "\n".join(
+    f"    {name:<19}{method.description}" for name, method in METHODS.items()
+)

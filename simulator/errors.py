@@ -7,7 +7,16 @@ _MOST_LISTED = 12
 
 
 class InputError(ValueError):
-    """Something the user gave cannot be used. The message names the cause and the cure."""
+    """Something the user gave cannot be used. The message names the cause and the cure.
+
+    Example:
+        >>> import wallwave as ww
+        >>> try:
+        ...     ww.load_scenario("two-rooms", {"receiver.noise": 4})
+        ... except ww.InputError as error:
+        ...     print("did you mean 'noise_db'?" in str(error))
+        True
+    """
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

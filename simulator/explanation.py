@@ -27,14 +27,34 @@ class Obstacle:
 
 @dataclass(frozen=True)
 class Link:
-    """`rss_dbm` is the power, less the losses, plus the antenna's gain and the shadowing."""
+    """The link budget between one AP and one point, as `Simulation.explain` returns it.
+
+    Attributes:
+        ap: The AP's name.
+        power_dbm: Its radiated power.
+        distance_m: The length of the link.
+        distance_loss_db: The path loss over that length, without obstacles.
+        obstacles: In order from the AP. Each has a `kind` ("wall", "door" or "floor"), `material`,
+            `name`, `floor`, `at_m` (x, y, z), `distance_m` from the AP, and `loss_db`.
+        wall_loss_db: Of all its walls and doors.
+        floor_loss_db: Of all its floor slabs.
+        shadowing_db: Positive where the signal is stronger than the other terms predict.
+        system_loss_db: The same on every link: antennas, cases and the user's hand.
+        antenna_gain_db: How far the AP, in this direction, is above its stated power.
+        rss_dbm: The power, less the losses, plus the antenna's gain and the shadowing.
+
+    Example:
+        >>> import wallwave as ww
+        >>> links = ww.Simulation(ww.load_scenario("two-rooms")).explain((8, 2))
+        >>> [wall.material for link in links if link.ap == "AP1" for wall in link.obstacles]
+        ['brick']
+    """
 
     ap: str
     power_dbm: float
     distance_m: float
     distance_loss_db: float
     obstacles: tuple[Obstacle, ...]
-    """In order from the AP."""
     wall_loss_db: float
     floor_loss_db: float
     shadowing_db: float

@@ -14,38 +14,50 @@ from simulator.errors import InputError
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Scans:
-    """Signal strengths and where they were taken, one row per scan.
+    """Received signal strengths (RSS) and where they were taken, one row per scan.
 
-    Rows that share a position are repeated scans of one point. A label that the source does not
-    have is None.
+    Rows that share a position are repeated scans of one point. Lists and DataFrames become arrays.
+    What the source does not have is None.
+
+    Attributes:
+        rss: (scans, APs) in dBm; NaN where the AP was not heard.
+        positions: (scans, 2) in metres, or (scans, 3) where there are several floors.
+        ap_names: One for each column of `rss`.
+        floor: (scans,): floor numbers.
+        building: (scans,): building names.
+        room: (scans,): room names; "" outside every room.
+        device: (scans,): the names of the phones.
+        mean_rss: (scans, APs): the noise-free signal in dBm, which only a simulation knows.
+        notes: What the reader took the file to mean, such as its not-heard marker.
+        frequencies_ghz: (APs,): the frequency of each AP; NaN where the source does not give it.
+        walk: (scans,): the name of the walk that each scan was taken on.
+        time_s: (scans,): when each scan was taken. Only differences within a walk matter.
+        odometry_m: (scans, 2): where counting steps alone puts the walker, from any origin for each
+            walk; NaN on a walk without motion sensors.
+        age_s: (scans, APs): how long before its scan each reading was taken; NaN where not heard.
+
+    Example:
+        >>> import wallwave as ww
+        >>> rss = [[-40, -75], [-70, float("nan")]]
+        >>> scans = ww.Scans(rss, [[0, 0], [8, 0]], ["AP1", "AP2"], room=["Lab", "Hall"])
+        >>> scans.take(scans.room == "Hall").rss
+        array([[-70.,  nan]])
     """
 
     rss: Floats
-    """(scans, APs) in dBm; NaN where the AP was not heard."""
     positions: Floats
-    """(scans, 2) in metres, or (scans, 3) where there are several floors."""
     ap_names: tuple[str, ...]
     floor: Ints | None = field(default=None, metadata={"label": int})
     building: NDArray[np.object_] | None = field(default=None, metadata={"label": object})
     room: NDArray[np.object_] | None = field(default=None, metadata={"label": object})
-    """Room names; "" outside every room."""
     device: NDArray[np.object_] | None = field(default=None, metadata={"label": object})
     mean_rss: Floats | None = None
-    """The noise-free signal in dBm, which only a simulation knows."""
     notes: tuple[str, ...] = ()
-    """What the reader took the file to mean, such as its not-heard marker."""
     frequencies_ghz: Floats | None = None
-    """(APs,): the frequency of each AP; NaN where the source does not give it."""
     walk: NDArray[np.object_] | None = field(default=None, metadata={"label": object})
-    """The name of the walk that each scan was taken on."""
     time_s: Floats | None = field(default=None, metadata={"label": float})
-    """When each scan was taken. Only differences within a walk matter."""
     odometry_m: Floats | None = None
-    """(scans, 2): where counting steps alone puts the walker, from any origin for each walk.
-
-    NaN on a walk without motion sensors."""
     age_s: Floats | None = None
-    """(scans, APs): how long before its scan each reading was taken; NaN where not heard."""
 
     def __post_init__(self) -> None:
         """Take lists, DataFrames and masked arrays too."""
@@ -93,11 +105,15 @@ class Scans:
 
     @property
     def blind(self) -> Mask:
-        """Which scans hear nothing."""
+        """(scans,): true for the scans that hear no AP."""
         return np.asarray(np.isnan(self.rss).all(axis=1))
 
     def take(self, rows: ArrayLike | slice) -> Self:
-        """The scans picked by a slice, a mask or row numbers."""
+        """Some of the scans, with their labels.
+
+        Args:
+            rows: A slice, a (scans,) mask, or row numbers.
+        """
         index = rows if isinstance(rows, slice) else np.asarray(rows)
         return replace(self, **{name: column[index] for name, column in _columns(self).items()})
 

@@ -49,12 +49,39 @@ _MOST_ROWS = 100_000
 
 
 class Simulation:
-    """One trial of a scenario.
+    """One trial of a scenario: its mean signal anywhere, and the scans of its survey and test.
 
-    Another `trial` has new shadowing, noise and test points, and a new building and AP layout
-    where those are random. `path_loss(distance_m, frequency_ghz)` replaces the model's distance
-    term; walls, floors and shadowing are still added. Simulations that are given one `memo` share
-    the work that they have in common.
+    The survey is the scans that methods learn from, and the test those that they are scored on. A
+    `phase` is the day of either: "survey", or "test", which comes after the scenario's `changes`.
+
+    Args:
+        scenario: From `load_scenario` or `parse_scenario`.
+        trial: Another number has new shadowing, noise and test points, and a new building and AP
+            layout where those are random.
+        path_loss: Your own law in place of the model's distance term: a function from the arrays
+            `(distance_m, frequency_ghz)` to the loss in dB. Walls, floors and shadowing are still
+            added.
+        memo: A cache. Simulations that are given the `memo` of another share its work.
+
+    Example:
+        >>> import wallwave as ww
+        >>> sim = ww.Simulation(ww.load_scenario("two-rooms"))
+        >>> sim.survey().rss.shape, sim.test().positions.shape  # 4 APs and 6 neighbours
+        ((1200, 10), (500, 2))
+        >>> sim.mean_rss([(5, 5), (15, 2)]).shape, sim.budget([(5, 5)]).wall_loss_db.shape
+        ((2, 10), (1, 10))
+        >>> sim.explain((2, 3))[0].ap
+        'AP1'
+        >>> sim.scan_at([(5, 5)], scans=20)
+        Scans(20 scans of 10 APs)
+        >>> sum(len(chunk) for chunk in sim.stream("test")), sim.scan_count("test")
+        (500, 500)
+        >>> sim.survey_points().shape, sim.unlabelled().shape
+        ((40, 2), (1000, 10))
+        >>> len(sim.plain_scenario().neighbours)
+        6
+        >>> sim.variant(sim.scenario, trial=1)
+        Simulation('Two rooms', trial=1)
     """
 
     def __init__(
@@ -99,15 +126,22 @@ class Simulation:
     def variant(
         self, scenario: Scenario, trial: int | None = None, *, memo: Memo | None = None
     ) -> "Simulation":
-        """A simulation of `scenario` with this one's `path_loss`, and by default its trial."""
+        """A new simulation with this one's `path_loss`.
+
+        Args:
+            scenario: Its scenario.
+            trial: By default this one's.
+            memo: As in `Simulation`.
+        """
         trial = self.trial if trial is None else trial
         return Simulation(scenario, trial, path_loss=self.path_loss, memo=memo)
 
     def possible_world(self) -> "Simulation":
-        """The simulation on which to score methods.
+        """Internal: the simulation on which to score methods.
 
-        Away from its measured points, a calibrated scenario's survey has the best guess of the
-        signal, which is smoother than any real building. Here both days have one random field.
+        Away from its measured points, a calibrated scenario's survey has the kriged mean of the
+        signal, which is smoother than any real building. Here both days share one conditional
+        random field instead.
         """
         settings = self.scenario.propagation.in_a_possible_world()
         if settings is self.scenario.propagation:
@@ -131,17 +165,17 @@ class Simulation:
         return len(self._deployment.own_aps)
 
     def world(self, phase: Phase = "survey") -> RadioWorld:
-        """The building and the APs on the day of the survey or of the test."""
+        """Internal: the building and the APs on the day of the survey or of the test."""
         return self.networks(phase).world
 
     def networks(self, phase: Phase = "survey") -> Networks:
-        """What scans list on that day: each name of each radio."""
+        """Internal: what scans list on that day, which is each name of each radio."""
         if phase not in self._networks:
             raise InputError(f"phase is 'survey' or 'test', not {phase!r}")
         return self._networks[phase]
 
     def scanner(self, phase: Phase = "survey") -> ReceiverModel:
-        """The receiver on that day."""
+        """Internal: the receiver on that day."""
         receiver, changes, extra_db = self.scenario.receiver, self.scenario.changes, 0.0
         if phase == "test":
             receiver = receiver.model_copy(update={"device": changes.device or receiver.device})
@@ -153,10 +187,15 @@ class Simulation:
     def mean_rss(
         self, points: ArrayLike, floor: ArrayLike | None = None, *, phase: Phase = "survey"
     ) -> Floats:
-        """(points, APs) in dBm: path loss, walls and shadowing, without receiver effects.
+        """The signal after path loss, walls and shadowing, without the receiver's effects.
 
-        `points` is (n, 2), at the receiver's height on `floor`, or (n, 3). `floor` is numbered
-        as in scans, and is by default the lowest. An AP that is off the air in that `phase` is NaN.
+        Args:
+            points: In metres: (n, 2), at the receiver's height on `floor`, or (n, 3).
+            floor: One number as in scans, or one for each point; by default the lowest.
+            phase: "survey" or "test".
+
+        Returns:
+            (n, APs) in dBm; NaN for an AP that is off the air.
         """
         with self.scenario.locating():
             return self.networks(phase).mean_rss_dbm(*self.places(points, self.floor_index(floor)))
@@ -164,14 +203,26 @@ class Simulation:
     def budget(
         self, points: ArrayLike, floor: ArrayLike | None = None, *, phase: Phase = "survey"
     ) -> LinkBudget:
-        """The terms that `mean_rss` adds up."""
+        """The terms that `mean_rss` adds up, as a `LinkBudget` of (n, APs) arrays.
+
+        Args:
+            points: In metres: (n, 2), at the receiver's height on `floor`, or (n, 3).
+            floor: One number as in scans, or one for each point; by default the lowest.
+            phase: "survey" or "test".
+        """
         with self.scenario.locating():
             return self.networks(phase).budget(*self.places(points, self.floor_index(floor)))
 
     def explain(
         self, at: ArrayLike, floor: int | None = None, *, phase: Phase = "survey"
     ) -> list[Link]:
-        """Every dB between each AP and one point, with each wall and floor crossed."""
+        """A `Link` from each AP to one point, strongest first, with each wall and floor crossed.
+
+        Args:
+            at: In metres: (x, y), at the receiver's height on `floor`, or (x, y, z).
+            floor: Numbered as in scans; by default the lowest.
+            phase: "survey" or "test".
+        """
         places_m, floors = self.places(at, self.floor_index(floor))
         if len(floors) != 1:
             raise InputError(f"explain takes one point, not {len(floors)}; budget takes many")
@@ -184,7 +235,7 @@ class Simulation:
         return self.scenario.building.first_floor or 0
 
     def floor_index(self, floor: ArrayLike | None) -> Ints:
-        """Floors as scans number them, counted from 0 instead. None is the lowest."""
+        """Internal: floors as scans number them, counted from 0 instead. None is the lowest."""
         first, last = self.first_floor, self.first_floor + len(self.building.floors) - 1
         numbers = np.asarray(first if floor is None else floor)
         if (absent := numbers[(numbers < first) | (numbers > last)]).size:
@@ -193,7 +244,7 @@ class Simulation:
         return numbers - first
 
     def places(self, points: ArrayLike, floor: ArrayLike = 0) -> tuple[Floats, Ints]:
-        """Points as x, y, z, and the floor of each. Here floors are counted from 0."""
+        """Internal: points as x, y, z, and the floor of each. Here floors are counted from 0."""
         points_m = np.atleast_2d(np.asarray(points, dtype=float))
         if points_m.ndim != 2 or points_m.shape[1] not in (2, 3):
             raise InputError(f"points must be (n, 2) or (n, 3), not {np.shape(points)}")
@@ -212,11 +263,19 @@ class Simulation:
         return self.building.lift(points_m, floors, self.scenario.receiver.height_m), floors
 
     def survey(self, *, noise_free: bool = False) -> Scans:
-        """The scans that methods learn from. `noise_free` adds their `mean_rss`."""
+        """The `Scans` that methods learn from.
+
+        Args:
+            noise_free: Fill in their `mean_rss` too.
+        """
         return self._collect("survey", noise_free)
 
     def test(self, *, noise_free: bool = False) -> Scans:
-        """The scans that methods are scored on, taken after the scenario's `changes`."""
+        """The `Scans` that methods are scored on, taken after the scenario's `changes`.
+
+        Args:
+            noise_free: Fill in their `mean_rss` too.
+        """
         return self._collect("test", noise_free)
 
     def scan_at(
@@ -228,7 +287,7 @@ class Simulation:
         phase: Phase = "survey",
         visit: int = 0,
     ) -> Scans:
-        """Scans at points of your own, with their `mean_rss`.
+        """`Scans` at points of your own, with their `mean_rss`.
 
         The noise follows the position, whatever the order or batch of the points, and is
         independent of that in `survey()` and `test()`. A point listed twice is scanned twice.
@@ -237,11 +296,8 @@ class Simulation:
             points: In metres: (n, 2), at the receiver's height on `floor`, or (n, 3).
             floor: One number as in scans, or one for each point; by default the lowest.
             scans: How many to take at each point. The result has n x `scans` rows.
-            phase: "survey", or "test" for the day after the scenario's `changes`.
+            phase: "survey" or "test".
             visit: The same number repeats the same scans; another has fresh noise.
-
-        Example:
-            first, again = (sim.scan_at([(5, 5)], scans=10, visit=n) for n in (0, 1))
         """
         places_m, floors = self.places(points, self.floor_index(floor))
         if not len(floors) or scans < 1:
@@ -260,21 +316,35 @@ class Simulation:
         return self.scan_at(xy_m, floor + self.first_floor).rss
 
     def survey_points(self, floor: int = 0) -> Floats:
-        """(n, 2): the reference points on a floor, or where the survey's walks scan it."""
+        """(n, 2) in metres: the reference points on a floor, or where the survey's walks scan it.
+
+        Args:
+            floor: Counted from 0.
+        """
         spots = self._spots("survey", 0, self._spot_count("survey"))
         return spots.xy_m[spots.floor == floor]
 
     def scan_count(self, phase: Phase) -> int:
+        """How many scans a phase has, without simulating them.
+
+        Args:
+            phase: "survey" or "test".
+        """
         section = getattr(self.scenario, phase)
         return self._spot_count(phase) * (1 if section.walks else section.scans)
 
     def navigation(self, phase: Phase = "survey") -> Navigation:
-        """Where people can walk on that day."""
+        """Internal: where people can walk on that day."""
         with self.scenario.locating():
             return self.memo.recall(f"{phase} navigation", Navigation, self.world(phase).building)
 
     def stream(self, phase: Phase, *, noise_free: bool = False) -> Iterator[Scans]:
-        """The same scans as `survey()` or `test()`, in chunks of bounded size."""
+        """The same scans as `survey()` or `test()`, in chunks of bounded size.
+
+        Args:
+            phase: "survey" or "test".
+            noise_free: Fill in their `mean_rss` too.
+        """
         self.check_size(phase, MAX_READINGS_STREAMED)
         if walks := self.walks(phase):
             return self._measure_walks(walks, phase, noise_free)
@@ -286,7 +356,7 @@ class Simulation:
         )
 
     def check_size(self, phase: Phase, limit: int = MAX_READINGS_IN_MEMORY) -> None:
-        """Refuse a phase with no points, or with more readings than the `limit`."""
+        """Internal: refuse a phase with no points, or with more readings than the `limit`."""
         scans, aps = self.scan_count(phase), len(self.ap_names)
         if scans * aps > limit:
             cure = "use fewer" if limit > MAX_READINGS_IN_MEMORY else "use fewer, or `simulate`"
@@ -304,7 +374,7 @@ class Simulation:
         return self.scenario.with_overrides(plain)
 
     def walks(self, phase: Phase) -> list[Walk]:
-        """The routes and steps of a phase's walks; none where it has points instead."""
+        """Internal: the routes and steps of a phase's walks; none where it has points instead."""
         scenario = self.scenario
         if not (wanted := getattr(scenario, phase).walks):
             return []

@@ -34,18 +34,31 @@ _BLOCK_LINKS = 65_536
 
 @dataclass(frozen=True)
 class LinkBudget:
-    """The terms of the mean signal. From `Simulation.budget`, each is (places, APs)."""
+    """The terms of the mean signal. From `Simulation.budget`, each is (points, APs).
+
+    Attributes:
+        power_dbm: The radiated power; NaN for an AP that is not on the air.
+        distance_loss_db: The path loss without obstacles.
+        wall_loss_db: Of all walls and doors on the link.
+        floor_loss_db: Of all floor slabs on the link.
+        shadowing_db: Positive where the signal is stronger than the other terms predict.
+        system_loss_db: The same on every link: antennas, cases and the user's hand.
+        antenna_gain_db: How far this AP, in this direction, is above its stated power.
+
+    Example:
+        >>> import wallwave as ww
+        >>> budget = ww.Simulation(ww.load_scenario("distance")).budget([(12, 6), (22, 6)])
+        >>> budget.distance_loss_db[:, 0].round()  # 10 m and 20 m from the first AP
+        array([60., 66.])
+    """
 
     power_dbm: Floats
-    """NaN for an AP that is not on the air."""
     distance_loss_db: Floats
     wall_loss_db: Floats
     floor_loss_db: Floats
     shadowing_db: Floats
     system_loss_db: Floats
-    """The same on every link: antennas, cases and the user's hand."""
     antenna_gain_db: Floats
-    """How far this AP, in this direction, is above its stated power."""
 
     @property
     def sent_dbm(self) -> Floats:
@@ -54,6 +67,7 @@ class LinkBudget:
 
     @property
     def rss_dbm(self) -> Floats:
+        """The mean signal: `sent_dbm`, less the three other losses, plus the shadowing."""
         loss_db = self.distance_loss_db + self.wall_loss_db + self.floor_loss_db
         return self.sent_dbm - loss_db + self.shadowing_db
 

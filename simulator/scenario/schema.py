@@ -96,7 +96,13 @@ class Scenario(Section):
     def from_data(
         cls, data: Any, overrides: Mapping[str, Any] | None = None, source: Source | None = None
     ) -> Self:
-        """Validate a tree of plain values, after applying `overrides` by dotted key."""
+        """A scenario from a dict that has the keys of a scenario file.
+
+        Args:
+            data: Nested dicts and lists of plain values.
+            overrides: As in `with_overrides`.
+            source: The file that messages point to; `parse_scenario` sets it.
+        """
         overrides = dict(overrides or {})
         if "conditions" in overrides:
             before = cls.from_data(data, None, source)
@@ -111,7 +117,12 @@ class Scenario(Section):
         return scenario
 
     def with_overrides(self, overrides: Mapping[str, Any]) -> Self:
-        """A copy with some keys changed: `{"receiver.noise_db": 4, "access_points.AP1.at": ...}`"""
+        """A copy with some keys changed.
+
+        Args:
+            overrides: New values by dotted key, such as `{"receiver.noise_db": 4}`. An item of a
+                list goes by its name or index: "access_points.AP1.at", "building.floors[0].walls".
+        """
         return self.from_data(self._sections(), overrides, self._source)
 
     def _sections(self) -> dict[str, Any]:
@@ -130,7 +141,11 @@ class Scenario(Section):
         return opened._sections()
 
     def to_data(self, *, defaults: bool = True) -> dict[str, Any]:
-        """Plain values, as in a file; without `defaults`, only what differs from them."""
+        """A dict of plain values, as in a file.
+
+        Args:
+            defaults: Include the keys that were left at their defaults.
+        """
         data = self.model_dump(
             mode="json", by_alias=True, exclude_none=True, exclude_unset=not defaults
         )
@@ -144,19 +159,23 @@ class Scenario(Section):
         return {"format": self.format, "conditions": self.conditions} | data
 
     def to_yaml(self, *, defaults: bool = True) -> str:
-        """Text that loads back to an equal scenario."""
+        """YAML text that loads back to an equal scenario.
+
+        Args:
+            defaults: Include the keys that were left at their defaults.
+        """
         return write_yaml(self.to_data(defaults=defaults))
 
     @contextmanager
     def locating(self, *prefix: str | int) -> Iterator[None]:
-        """Give a `KeyedError` raised in this block its file and line."""
+        """Internal: give a `KeyedError` raised in this block its file and line."""
         try:
             yield
         except KeyedError as error:
             raise self._source.error(KeyedError(prefix + error.path, error.problem)) from None
 
     def remark(self, path: KeyPath, text: str) -> str:
-        """`text` behind the file, line and key that it is about."""
+        """Internal: `text` behind the file, line and key that it is about."""
         return str(self._source.error(KeyedError(path, text)))
 
 

@@ -28,7 +28,20 @@ _FOR_SCENARIOS_TOO = ("overrides", "seed")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class BenchmarkResult(BenchmarkScores, Resumable):
-    """`summary`, `ranking`, `differences` and `comparisons` are DataFrames; `save` writes them."""
+    """What `benchmark` returns. The reference, 1-NN, competes like any other method.
+
+    Start with the DataFrames `ranking`, `summary`, `differences` and `comparisons`. `save` writes
+    them with the report.
+
+    Attributes:
+        sites: The scores of each site by name, as those of a sweep with one level.
+
+    Example:
+        >>> import wallwave as ww
+        >>> result = ww.benchmark(["two-rooms", "distance"], "wknn", trials=2)
+        >>> result.summary.groupby("site").size().to_dict()
+        {'distance': 2, 'two-rooms': 2}
+    """
 
     @property
     def _name(self) -> str:
@@ -59,9 +72,9 @@ def benchmark(
             scored once. The options of `evaluate` apply to every measured site.
 
     Returns:
-        DataFrames, with errors in metres: `summary` has a row per site and method, `ranking` a
-        row per method, `differences` the paired tests on each site, and `comparisons` those over
-        all sites. `winner` has the best method and its margin.
+        A `BenchmarkResult`. Its DataFrame `summary` has a row per site and method, `ranking` a row
+        per method, `differences` the paired tests on each site, and `comparisons` those over all
+        sites. Errors are in metres.
 
     Example:
         >>> import wallwave as ww

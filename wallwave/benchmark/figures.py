@@ -16,14 +16,11 @@ def ratios(result: BenchmarkScores, *, ax: Axes | None = None) -> Axes:
 
     Args:
         result: What `benchmark` returned.
-        ax: Where to draw; by default in a new figure.
-
-    Returns:
-        The axes.
+        ax: The axes to draw on and return; by default those of a new figure.
 
     Example:
         >>> import wallwave as ww
-        >>> ww.plot.ratios(ww.benchmark(["DSI1.mat", "office"]))  # doctest: +SKIP
+        >>> ax = ww.plot.ratios(ww.benchmark(["two-rooms", "distance"], "wknn", trials=2))
     """
     ax, methods = style.axes(ax), [method for method in result.methods if method != REFERENCE]
     labels = [*result.sites, *(["geometric mean"] if len(result.sites) > 1 else [])]

@@ -29,6 +29,7 @@ class BenchmarkScores:
 
     @property
     def methods(self) -> list[str]:
+        """Their labels, the reference first."""
         return next(iter(self.sites.values())).methods
 
     @cached_property
@@ -40,7 +41,7 @@ class BenchmarkScores:
         }
 
     def log_ratios(self, method: str, other: str = REFERENCE) -> dict[str, Estimate]:
-        """By site that both have: the logarithm of one's mean error over the other's."""
+        """Internal: for each site, the logarithm of one method's mean error over another's."""
         return {
             name: _log_ratio(errors[method], errors[other])
             for name, errors in self.errors.items()
@@ -48,7 +49,7 @@ class BenchmarkScores:
         }
 
     def log_geometric_mean(self, method: str, other: str = REFERENCE) -> Estimate:
-        """Of those ratios. Its interval holds for these sites, not for others."""
+        """Internal: the mean of `log_ratios`. Its interval holds for these sites only."""
         if not (ratios := list(self.log_ratios(method, other).values())):
             return Estimate(math.nan)
         total, error, degrees = Estimate.sum(ratios)
@@ -83,7 +84,7 @@ class BenchmarkScores:
 
     @property
     def differences(self) -> pd.DataFrame:
-        """A row per site and pair of methods: the first's mean error less the other's, paired."""
+        """A row per site and pair of methods: the paired difference of their mean errors."""
         return self._tests[0]
 
     @property
@@ -119,7 +120,7 @@ class BenchmarkScores:
 
     @cached_property
     def winners(self) -> dict[str, Winner]:
-        """On each site."""
+        """For each site: the `leaders`, best first, and the best's `margin` in metres."""
         return {
             name: Winner.among(errors, _clear(self.differences[self.differences["site"] == name]))
             for name, errors in self.errors.items()
@@ -127,7 +128,7 @@ class BenchmarkScores:
 
     @cached_property
     def winner(self) -> Winner:
-        """By the geometric mean, among the methods that failed on no site."""
+        """The same over all sites: by the geometric mean, among the methods that never failed."""
         if len(self.sites) == 1:
             return next(iter(self.winners.values()))
         ranked = self.ranking["method"][self.ranking["sites"] == len(self.sites)].tolist()
@@ -140,10 +141,11 @@ class BenchmarkScores:
 
     @property
     def remarks(self) -> list[str]:
-        """All that a reader of the figures should be told."""
+        """Notes and warnings that belong with the numbers."""
         return [f"{name}: {remark}" for name, site in self.sites.items() for remark in site.remarks]
 
     def to_dict(self) -> dict[str, Any]:
+        """Each site's metrics, the `ranking` and the tests as plain data, which `--json` prints."""
         return {
             "name": "benchmark",
             "trials": max(site.trials for site in self.sites.values()),

@@ -51,11 +51,23 @@ _UNFINISHED = "UNFINISHED-run-the-same-command-again.txt"
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
-    """A written corpus."""
+    """What `simulate_corpus` returns: where the sites were written, and what was drawn.
+
+    Attributes:
+        folder: The corpus's own.
+        sites: As in `sites.csv`: a row for each site, with what was drawn.
+        notes: Remarks, such as that some sites had to be drawn again.
+
+    Example:
+        >>> import tempfile
+        >>> import wallwave as ww
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     ww.simulate_corpus("distance", folder, sites=1).site(0).test.name
+        'test.parquet'
+    """
 
     folder: Path
     sites: pd.DataFrame
-    """As in `sites.csv`: a row for each site, with what was drawn."""
     notes: tuple[str, ...] = ()
 
     @property
@@ -64,7 +76,11 @@ class Corpus:
         return self.folder / "scans"
 
     def site(self, number: int) -> DataSet:
-        """The survey and the test of one site, in the order that `evaluate` takes them."""
+        """The paths of one site's `survey` and `test`, in the order that `evaluate` takes them.
+
+        Args:
+            number: From 0.
+        """
         if not 0 <= number < len(self.sites):
             raise InputError(f"there is no site {number}; give 0 to {len(self.sites) - 1}")
         return DataSet(*SiteFiles(self.folder, number).scans)
@@ -99,7 +115,7 @@ def simulate_corpus(
         progress: Is called with the number of steps done and the number in all.
 
     Returns:
-        The corpus: `.scans` is the data set, `.sites` says what was drawn, and `.site(n)` has
+        A `Corpus`: `.scans` is the data set, `.sites` says what was drawn, and `.site(n)` has
         the two files of one site.
 
     Example:

@@ -11,21 +11,38 @@ from wallwave.files.paths import FilePath
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Reportable:
-    """Figures as plain data, and a folder with a report."""
+    """A result's numbers as plain data, and a folder with a report."""
 
     inputs: tuple[Path, ...] = field(default=(), kw_only=True)
     """The files that it was made from, which `save` never replaces."""
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints and `summary.json` holds."""
+        """The numbers as plain data: what `--json` prints and `summary.json` holds.
+
+        Example:
+            >>> import wallwave as ww
+            >>> list(ww.run("two-rooms", "wknn", optimum=False).to_dict()["methods"])
+            ['wknn']
+        """
         raise NotImplementedError
 
     def save(
         self, folder: FilePath | None = None, *, formats: Sequence[str] = (), force: bool = False
     ) -> Path:
-        """Write tables, figures and `report.html`, by default to a fresh `results/<name>-<n>`.
+        """Write the tables, the figures and `report.html`, and return their folder.
 
-        Figures are PNG files, and also "pdf" or "svg" if those are among the `formats`.
+        Args:
+            folder: By default a new `results/<name>-<n>`.
+            formats: Of the figures, besides PNG: "pdf" or "svg".
+            force: Replace the results that are in the folder.
+
+        Example:
+            >>> import tempfile
+            >>> import wallwave as ww
+            >>> result = ww.describe("distance")
+            >>> with tempfile.TemporaryDirectory() as folder:
+            ...     (result.save(folder) / "report.html").exists()
+            True
         """
         return self._save(folder, formats, force=force)
 

@@ -32,10 +32,12 @@ class LayoutComparison:
 
     @property
     def count(self) -> int:
+        """How many APs the placed layout has, with those that were kept."""
         return self.scores["placed"].count
 
     @property
     def description(self) -> str:
+        """The outcome, in a line."""
         score = self.scores["placed"]
         kept = f", {len(self.kept)} of them kept" if self.kept else ""
         trials = f"{self.method}, {len(score.mean_m)} fresh trials"
@@ -72,6 +74,7 @@ class LayoutComparison:
         return pd.DataFrame.from_dict(rows, orient="index").rename_axis("count")
 
     def to_dict(self) -> dict[str, Any]:
+        """The `access_points`, `summary` and `curve` as plain data, which `--json` prints."""
         return {
             "name": self.scenario.name,
             "conditions": self.scenario.conditions,

@@ -20,7 +20,18 @@ _MARKERS = {"before": "D", "random": "x", "grid": "s"}
 def placement_map(
     placement: LayoutComparison, layout: str = "placed", floor: int = 0, *, ax: Axes | None = None
 ) -> Axes:
-    """The mean error around each place, over all trials: "placed" or "before", on one scale."""
+    """The mean error around each place over all trials, on one scale for both layouts.
+
+    Args:
+        placement: What `place` returned.
+        layout: "placed", or "before" for the scenario's own APs.
+        floor: Counted from 0.
+        ax: The axes to draw on and return; by default those of a new figure.
+
+    Example:
+        >>> import wallwave as ww
+        >>> ax = ww.plot.placement_map(ww.place("distance", 1, trials=2, effort=0.01))
+    """
     scenarios = {"before": placement.original, "placed": placement.scenario}
     if layout not in scenarios:
         raise InputError(f"there is no map of '{layout}'; {suggest(layout, scenarios)}")
@@ -40,7 +51,16 @@ def placement_map(
 
 
 def placement_curve(placement: LayoutComparison, *, ax: Axes | None = None) -> Axes:
-    """Mean error against the count of APs, with its 95 % band, beside the other layouts."""
+    """Mean error against the count of APs, with its 95 % band, beside the other layouts.
+
+    Args:
+        placement: What `place` returned.
+        ax: The axes to draw on and return; by default those of a new figure.
+
+    Example:
+        >>> import wallwave as ww
+        >>> ax = ww.plot.placement_curve(ww.place("distance", 1, trials=2, effort=0.01))
+    """
     ax, curve = style.axes(ax), placement.curve
     colour = style.method_styles([placement.method])[placement.method]["color"]
     ax.fill_between(curve.index, curve["low_m"], curve["high_m"], color=colour, alpha=0.2, lw=0)

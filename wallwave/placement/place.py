@@ -34,7 +34,25 @@ _THOROUGH_GAIN = 0.05
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Placement(LayoutComparison, Reportable):
-    """A layout, and how it did on trials that took no part in choosing it."""
+    """What `place` returns: a layout, and how it did on trials that took no part in choosing it.
+
+    Start with the DataFrames `access_points`, `summary` and `curve`. `save` writes the report.
+
+    Attributes:
+        scenario: With the APs placed, and a generated building written out.
+        original: The scenario before.
+        kept: The names of the APs that stayed.
+        method: The label of the localizer that scored the layouts.
+        scores: Behind `summary`: of the layouts "before", "random", "grid" and "placed".
+        curve_scores: Behind `curve`: of the best layout for each count of APs.
+        target_error_m: As it was given.
+        coverage: The `least_dbm` that was required, and at what `share` of the places.
+
+    Example:
+        >>> import wallwave as ww
+        >>> ww.place("distance", 1, trials=2, effort=0.01).summary["count"].to_dict()
+        {'before': 3, 'random': 1, 'grid': 1, 'placed': 1}
+    """
 
     @property
     def _name(self) -> str:
@@ -62,13 +80,32 @@ def place(
     overrides: Mapping[str, Any] | None = None,
     status: Callable[[str], None] = lambda doing: None,
 ) -> Placement:
-    """Place `count` APs, by default as many as there are, or the fewest for a mean error.
+    """Find where APs give the lowest mean error, or the fewest APs that reach a target.
 
-    `keep` names the APs that stay, or is "all"; they are part of the count. `allow` and `avoid`
-    list areas: a room's name, "corridors", or x0, y0, x1, y1 and optionally a floor. With
-    `min_rss_dbm`, the strongest AP must reach that at a share `coverage` of the places. `method`
-    confirms the result in `trials` fresh trials; by default it is the scenario's first, or `wknn`.
-    `effort` scales the number of starts that the search makes. `status` is told what it is doing.
+    Args:
+        scenario: A `Scenario`, its file or bundled name, or a `Simulation`.
+        count: How many APs, up to 300; by default as many as there are.
+        target_error_m: In place of `count`: the mean error to reach with the fewest APs.
+        keep: The names of the APs that stay, or "all". They are part of the count.
+        allow: Where APs may go; by default anywhere. Each area is a room's name, "corridors", or
+            x0, y0, x1, y1 in metres and optionally a floor.
+        avoid: Where they may not, in the same form.
+        min_rss_dbm: A signal that the strongest AP must reach, such as -67.
+        coverage: The share of the places where it must reach that, up to 1.
+        method: The localizer that scores the layouts; by default the scenario's first, or `wknn`.
+        trials: How many fresh trials confirm the result; at least 2.
+        effort: Scales the number of starts that the search makes.
+        overrides: Changes to the scenario, by dotted key.
+        status: Is called with a line about what the search is doing.
+
+    Returns:
+        A `Placement`, with the DataFrame `access_points` and the new `scenario`.
+
+    Example:
+        >>> import wallwave as ww
+        >>> placed = ww.place("distance", 2, keep="AP1", trials=2, effort=0.01)
+        >>> placed.access_points["kept"].tolist()
+        [True, False]
     """
     if count is not None and target_error_m is not None:
         raise InputError("give either `count=` or `target_error_m=`, not both")

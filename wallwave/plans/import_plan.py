@@ -77,7 +77,18 @@ def import_plan(
         image_width_m: The width of a whole picture, with its margins.
         overrides: Keys of the scenario to set, such as {"building.floors[0].height_m": 4}.
 
-    For example, `import_plan("flat.png", image_width_m=14).save("flat.yaml")`.
+    Returns:
+        An `ImportedPlan`, with the `scenario`, its `preview`, and `save`.
+
+    Example:
+        >>> import tempfile
+        >>> import wallwave as ww
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     with open(f"{folder}/walls.csv", "w") as file:
+        ...         for line in ["x1,y1,x2,y2", "0,0,2000,0", "0,800,2000,800"]:
+        ...             print(line, file=file)
+        ...     ww.import_plan(file.name, units="cm").to_dict()["size_m"]
+        [20.0, 8.0]
     """
     paths = [Path(path) for path in ([plan] if isinstance(plan, str | os.PathLike) else plan)]
     if not paths or not 0 <= thickest_m <= 3:

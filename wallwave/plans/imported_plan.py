@@ -24,22 +24,42 @@ class Written(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ImportedPlan:
-    """A scenario, and how it was made of the drawing."""
+    """What `import_plan` returns: a `scenario`, and how it was made of the drawing.
+
+    Attributes:
+        simulation: Of the scenario.
+        layers: All that were found, the skipped ones too, and what each was taken for.
+        notes: What to check, and what was left out.
+        drawn_m: For each floor, (n, 2, 2): the lines that its walls were traced from.
+        picture: If the ground floor was a picture: its file, width and lower left corner.
+
+    Example:
+        >>> import tempfile
+        >>> import wallwave as ww
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     with open(f"{folder}/walls.csv", "w") as file:
+        ...         for line in ["x1_m,y1_m,x2_m,y2_m", "0,0,20,0", "0,8,20,8"]:
+        ...             print(line, file=file)
+        ...     imported = ww.import_plan(file.name)
+        ...     imported.save(f"{folder}/hall.yaml", preview=imported.preview()).preview.name
+        'hall.preview.png'
+        >>> imported.to_dict()["walls"]
+        2
+    """
 
     simulation: Simulation
     layers: tuple[Layer, ...]
-    """All that were found, the skipped ones too."""
     notes: tuple[str, ...]
     drawn_m: tuple[Floats, ...] = field(repr=False)
-    """For each floor, (n, 2, 2): the lines that its walls were traced from."""
     picture: tuple[Path, float | None, Sequence[float]] | None = field(default=None, repr=False)
-    """If the ground floor was a picture: its file, width and lower left corner."""
 
     @property
     def scenario(self) -> Scenario:
+        """The `Scenario`, ready for `run` or `place`."""
         return as_scenario(self.simulation.scenario)
 
     def to_dict(self) -> dict[str, Any]:
+        """Its size, counts, layers and notes, as plain data."""
         building = self.simulation.building
         x0, y0, x1, y1 = building.bounds_m
         return {
@@ -62,9 +82,12 @@ class ImportedPlan:
         width_m: float | None = None,
         origin_m: tuple[float, float] = (0.0, 0.0),
     ) -> "Figure":
-        """The walls over the drawing's lines, and over an `image` of the ground floor, if given.
+        """A Matplotlib figure of the walls over the drawing's lines.
 
-        The image is `width_m` wide, and its lower left corner is at `origin_m`.
+        Args:
+            image: A picture of the ground floor, to lay under them.
+            width_m: The width of that picture.
+            origin_m: The x and y of its lower left corner.
         """
         from wallwave.plans.preview import Underlay, preview_figure
 
@@ -79,7 +102,14 @@ class ImportedPlan:
         preview: "Figure | None" = None,
         force: bool = False,
     ) -> Written:
-        """Write the scenario and its preview: into a folder, or as NAME.yaml, NAME.preview.png."""
+        """Write the scenario and its preview, and return their paths, `scenario` and `preview`.
+
+        Args:
+            out: A folder, by default a new one in `results/`. Or NAME.yaml, which gets
+                NAME.preview.png beside it.
+            preview: A figure from `preview`, in place of the plain one.
+            force: Replace the files if they exist.
+        """
         from wallwave.display.style import render
 
         picture = render(preview or self.preview(), "png")

@@ -1,6 +1,13 @@
 """Every figure, as a function that draws on Matplotlib axes and returns them.
 
-Without `ax`, each makes a new pyplot figure.
+Without `ax`, each makes a new pyplot figure; `ax.figure.savefig(path)` writes it.
+
+- Of a scenario: `plan`, `coverage`, `term`, `profile`, `link_budget`.
+- Of `run` or `evaluate`: `cdf`, `error_map`, `partition`, `posterior`, `radius`, and for walks
+  `path` and `error_in_time`.
+- Of `sweep`: `curves`, `differences`, `heat_map`. Of `benchmark`: `ratios`.
+- Of `describe`: `realism`. Of `calibrate`: `held_out`, `measured_signal`.
+- Of `place`: `placement_map`, `placement_curve`.
 """
 
 from wallwave.benchmark.figures import ratios

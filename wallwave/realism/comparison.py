@@ -34,17 +34,19 @@ class Comparison:
 
     @property
     def outside(self) -> list[str]:
-        """The statistics that no public survey's reaches."""
+        """The names of the statistics that lie outside the range of the public surveys."""
         return list(self.statistics.index[self.statistics.verdict.isin(["below", "above"])])
 
     @property
     def description(self) -> str:
+        """The size of the survey, in a line."""
         survey, sim = self.site.survey, self.site.simulation
         about = sim and f", {sim.scenario.conditions} conditions, seed {sim.scenario.seed}"
         return f"{len(survey):,} survey scans of {len(survey.ap_names):,} APs{about or ''}"
 
     @property
     def conclusion(self) -> str:
+        """Which statistics lie outside the real range, in a sentence."""
         if not self.outside:
             return "Every statistic that these scans give lies within the real range."
         labels = "; ".join(STATISTICS[key].label for key in self.outside)
@@ -52,6 +54,7 @@ class Comparison:
 
     @property
     def notes(self) -> list[str]:
+        """Notes on the scans, and what each unknown statistic would need."""
         lacking: dict[str, list[str]] = {}
         for key in self.statistics.index[self.statistics.verdict == "unknown"]:
             lacking.setdefault(STATISTICS[key].needs, []).append(STATISTICS[key].label)
@@ -62,6 +65,7 @@ class Comparison:
         return [*self.site.notes, *notes]
 
     def to_dict(self) -> dict[str, Any]:
+        """The `statistics` and the `notes` as plain data, which `--json` prints."""
         document: dict[str, Any] = {"name": self.site.name}
         if sim := self.site.simulation:
             scenario = sim.scenario

@@ -24,7 +24,18 @@ from wallwave.simulation.scenario import as_simulation
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Description(Comparison, Reportable):
-    """`statistics` is a DataFrame; `save` writes it with the figure and the report."""
+    """What `describe` returns. Start with the DataFrame `statistics`; `save` writes the report.
+
+    Attributes:
+        site: The `survey` and the `test` that were described.
+        values: Each statistic by name; NaN where the scans cannot give it.
+        ble: Whether the real range includes the survey of BLE beacons.
+
+    Example:
+        >>> import wallwave as ww
+        >>> ww.describe("two-rooms").statistics.columns.tolist()
+        ['value', 'real_low', 'real_high', 'verdict']
+    """
 
     def __repr__(self) -> str:
         return f"{self.site.name}: {self.description}\n{self.statistics.round(3)}"
@@ -58,14 +69,16 @@ def describe(
         overrides: Changes to a scenario, by dotted key.
         ble: Include the survey of BLE beacons in the range. By default, only for a scenario
             that has beacons.
-        read_options: Those of `read_scans`.
+        **read_options: Those of `read_scans`.
 
     Returns:
-        `statistics`, a table with a row for each; `outside`, the names of those beyond the real
-        range; and `save`. Shares run from 0 to 1.
+        A `Description`: `statistics` is a table with a row for each, and `outside` names those
+        beyond the real range. Shares run from 0 to 1.
 
     Example:
-        ww.describe("office", overrides={"conditions": "ideal"}).outside
+        >>> import wallwave as ww
+        >>> len(ww.describe("two-rooms", overrides={"conditions": "ideal"}).outside) > 0
+        True
     """
     if test is None and not (is_scenario(source) or overrides):
         site = _survey_alone(source, read_options)

@@ -17,7 +17,16 @@ _OUTSIDE: Look = _WITHIN | {"marker": "s", "color": ORANGE}
 
 
 def realism(description: Comparison, *, ax: Axes | None = None) -> Axes:
-    """Each statistic of `ww.describe` on the range of the public surveys, scaled to one width."""
+    """Each statistic of `describe` on the range of the public surveys, scaled to one width.
+
+    Args:
+        description: What `describe` returned.
+        ax: The axes to draw on and return; by default those of a new figure.
+
+    Example:
+        >>> import wallwave as ww
+        >>> ax = ww.plot.realism(ww.describe("two-rooms"))
+    """
     ax = style.axes(ax)
     known = description.statistics.query("verdict != 'unknown'")
     for row, (key, value, low, high, verdict) in enumerate(known.itertuples()):

@@ -20,10 +20,24 @@ _LEAST_SHARE = 0.5
 
 
 def align(train: Scans, test: Scans) -> tuple[Scans, Scans]:
-    """Give `test` the APs of `train`, matched by name, and give both the same coordinates.
+    """Give test scans the survey's APs, matched by name, and give both the same coordinates.
 
-    APs that only the test hears are dropped; if that leaves hardly any, the pair is refused.
-    Both get a z column if there is more than one height between them.
+    APs that only the test hears are dropped; if that leaves hardly any, the pair is refused. Both
+    get a z column if there is more than one height between them.
+
+    Args:
+        train: The survey.
+        test: Scans of the same site.
+
+    Returns:
+        The survey and the test, whose `rss` have the same columns.
+
+    Example:
+        >>> import wallwave as ww
+        >>> survey = ww.Scans([[-40, -70]], [[0, 0]], ["a", "b"])
+        >>> test = ww.Scans([[-65, -45]], [[1, 0]], ["b", "a"])
+        >>> ww.align(survey, test)[1].rss
+        array([[-45., -65.]])
     """
     _refuse_separate_floors(train, test)
     test = replace(

@@ -85,10 +85,18 @@ def read_scans(
             DataFrame, or a trace of the Indoor Location Competition or a folder of them.
         part: "train" (the default) or "test", for a survey that holds both.
         sheet: The sheet of a workbook that has several tables.
-        x, y, z, floor, building, room, device: Columns that do not have a usual name, by name
-            or by number from 1.
-        ap, rss, scan: The same, for a table with one row per reading.
-        time, walk: The columns that say when a scan was taken, and on which walk.
+        x: The column of that role, by name or by number from 1, if it has no usual name.
+        y: Likewise.
+        z: Likewise, for the height.
+        floor: Likewise.
+        building: Likewise.
+        room: Likewise.
+        device: Likewise, for the phone.
+        ap: The column of APs' names, in a table with one row per reading.
+        rss: The column of readings in such a table, in dBm.
+        scan: The column that says which of its rows belong to one scan.
+        time: The column that says when a scan was taken.
+        walk: The column that says on which walk.
         last_seen: The column that says when a reading was really taken, with one row per reading.
         position: A column whose cells hold x and y together, such as "[1.5, 2]".
         positions_file: A second table with the positions: a row for each scan, or for each
@@ -107,10 +115,13 @@ def read_scans(
         same_site: Lets `align` pair these scans with others whose APs are very unlike theirs.
         known_aps: The APs of a survey that these scans test; columns of those names are APs.
 
+    Returns:
+        `Scans`, with RSS in dBm and positions in metres.
+
     Example:
         >>> import pandas as pd
-        >>> frame = pd.DataFrame({"x_ft": [10], "y_ft": [0], "AP1": [-50]})
         >>> import wallwave as ww
+        >>> frame = pd.DataFrame({"x_ft": [10], "y_ft": [0], "AP1": [-50]})
         >>> ww.read_scans(frame).positions
         array([[3.048, 0.   ]])
     """
@@ -216,9 +227,22 @@ def read_split(
     test_path: "Source | None" = None,
     **options: Any,
 ) -> tuple[Scans, Scans | None]:
-    """Read a survey and its test scans, aligned, with the options of `read_scans`.
+    """Read a survey and its test scans, and `align` them.
 
-    A survey that holds both halves needs no `test_path`. For any other, the test is then None.
+    Args:
+        train_path: The survey, in any form that `read_scans` takes.
+        test_path: The test. A survey that holds both halves needs none.
+        **options: Those of `read_scans`, for both files.
+
+    Returns:
+        The survey and the test, as `Scans`. The test is None if there is none.
+
+    Example:
+        >>> import tempfile
+        >>> import wallwave as ww
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     ww.read_split(*ww.simulate("two-rooms", folder))
+        (Scans(1,200 scans of 10 APs), Scans(500 scans of 10 APs))
     """
     if part := options.pop("part", None):
         if test_path is not None:

@@ -49,10 +49,22 @@ def write_scans(
     layout: str = "wallwave",
     force: bool = False,
 ) -> None:
-    """Write scans, or a stream of chunks of them, as .csv, .csv.gz or .parquet.
+    """Write scans to a file that `read_scans` reads back.
 
-    `layout` is "wallwave", which keeps everything, or "uji", which numbers the APs as
-    UJIIndoorLoc does. An existing file is replaced only with `force`.
+    Args:
+        chunks: `Scans`, or a stream of them with the same APs and labels.
+        path: Ends in .csv, .csv.gz or .parquet.
+        layout: "wallwave", which keeps everything, or "uji" for the columns of UJIIndoorLoc.
+        force: Replace the file if it exists.
+
+    Example:
+        >>> import tempfile
+        >>> import wallwave as ww
+        >>> scans = ww.Scans([[-40, -70], [-55, -60]], [[0, 0], [4, 0]], ["a", "b"])
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     ww.write_scans(scans, f"{folder}/scans.csv")
+        ...     ww.read_scans(f"{folder}/scans.csv").ap_names
+        ('a', 'b')
     """
     if layout not in _LAYOUTS:
         raise InputError(f"there is no layout '{layout}'; {suggest(layout, _LAYOUTS)}")

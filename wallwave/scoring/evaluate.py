@@ -54,10 +54,10 @@ def evaluate(
             By default, the map or scenario that lies beside the walks; "none" for no plan.
         unlabelled: More scans, which need no positions, for the methods that ask for them.
         progress: Is called with the number of methods that are done, and of all.
-        read_options: Those of `read_scans`.
+        **read_options: Those of `read_scans`.
 
     Returns:
-        A result with `summary`, `fixes` and `save`, as from `run`.
+        A `Result`, with the DataFrames `summary` and `fixes`.
 
     Example:
         >>> import wallwave as ww

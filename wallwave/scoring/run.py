@@ -27,8 +27,23 @@ def run(
 ) -> Result:
     """Simulate a scenario, fit each method on its survey and score it on its test.
 
-    `methods` lists names such as `"wknn"` or `"knn(k=1)"`, and objects with `fit` and `predict`;
-    a dict gives them labels. By default they are the scenario's. `optimum` adds that reference.
+    Args:
+        scenario: A `Scenario`, its file or bundled name, or a `Simulation`.
+        methods: One or a list of: names such as "wknn" or "knn(k=1)", which `help(ww.localizer)`
+            lists, and objects with `fit` and `predict`. A dict gives them labels. By default the
+            scenario's, or else `wknn`, `fcm-rdfl`, `kpca-apc-ml` and `auto`.
+        overrides: Changes to the scenario by dotted key, such as `{"receiver.noise_db": 4}`.
+        optimum: Also score the Bayes estimator that knows the true radio map, as a reference.
+        progress: Is called with the number of methods that are done, and of all.
+
+    Returns:
+        A `Result`, with the DataFrames `summary` and `fixes`.
+
+    Example:
+        >>> import wallwave as ww
+        >>> result = ww.run("two-rooms", ["wknn", "knn(k=1)"], optimum=False)
+        >>> (result.summary["mean_m"] < 5).to_dict()
+        {'wknn': True, 'knn(k=1)': True}
     """
     sim = as_simulation(scenario, overrides).possible_world()
     named = resolve_methods(methods, sim.scenario)

@@ -35,23 +35,27 @@ class Scores:
 
     @property
     def name(self) -> str:
+        """That of the scenario or of the survey's file."""
         return self.site.name
 
     @property
     def survey(self) -> Scans:
+        """The scans that the methods learnt from."""
         return self.site.survey
 
     @property
     def test(self) -> Scans:
+        """The scans that the methods were scored on."""
         return self.site.test
 
     @property
     def simulation(self) -> Simulation | None:
+        """What made the scans; None if they were measured."""
         return self.site.simulation
 
     @cached_property
     def positions(self) -> dict[str, Floats]:
-        """The fixes of each method that did not fail, and last those of the optimum."""
+        """(test scans, 2 or 3) in metres, for each method that did not fail and the optimum."""
         found = {label: a.fixes_m for label, a in self.runs.items() if a.fixes_m is not None}
         if self.optimum is not None and self.optimum.fixes_m is not None:
             found.pop(OPTIMUM, None)
@@ -70,19 +74,23 @@ class Scores:
         )
 
     def label(self, method: str) -> str:
-        """A method's name for a figure or table, which never shows a false bound."""
+        """Internal: a method's name for a figure or table, which never shows a false bound."""
         inexact = method == OPTIMUM and self.optimum is not None and self.optimum.caveat
         return f"{method} (approx.)" if inexact else method
 
     def errors_m(self, method: str) -> Floats:
-        """The distance from each of a method's fixes to the truth."""
+        """(test scans,): the distance in metres from each of a method's fixes to the truth.
+
+        Args:
+            method: Its label in `summary`, or "optimum".
+        """
         if method not in self.positions:
             raise InputError(f"no fixes by '{method}'; {suggest(method, self.positions)}")
         return np.linalg.norm(self.positions[method] - self.test.positions, axis=1)
 
     @cached_property
     def metrics(self) -> dict[str, dict[str, Any]]:
-        """Each method's figures, and the optimum's."""
+        """The columns of `summary` as a dict for each method, and for the optimum."""
         table: dict[str, dict[str, Any]] = {label: {} for label in self.runs}
         for label, fixes_m in self.positions.items():
             table[label] = self.site.truth.metrics(fixes_m, self._own_floor(label))
@@ -101,7 +109,14 @@ class Scores:
 
     @property
     def summary(self) -> "pd.DataFrame":
-        """A row per method: errors in metres, shares of fixes, and times."""
+        """A row per method. Errors are in metres, 3-D where there are floors; shares are 0 to 1.
+
+        `mean_m`, `median_m`, `p75_m`, `p90_m`, `p95_m` and `rmse_m` describe the errors, and
+        `mean_2d_m` their horizontal part. `ipin_m` is the 75th percentile of that part plus 15 m
+        for each floor missed. `within_1m`, `room_hit_rate` and the like are shares of the fixes,
+        and `radius_coverage` is the share inside the method's own 90 % radius. `blind` counts the
+        scans that hear nothing. `fit_s` and `predict_s` are times.
+        """
         import pandas as pd
 
         rows = [self.metrics[label] for label in self.runs]
@@ -117,6 +132,7 @@ class Scores:
         )
 
     def to_dict(self) -> dict[str, Any]:
+        """The `metrics`, the sizes and the notes as plain data, which `--json` prints."""
         document: dict[str, Any] = {"name": self.name}
         if self.simulation is not None:
             document |= {"seed": self.simulation.scenario.seed, "trial": self.simulation.trial}
@@ -134,7 +150,7 @@ class Scores:
 
     @property
     def remarks(self) -> list[str]:
-        """All that a reader of the figures should be told."""
+        """Notes and warnings that belong with the numbers."""
         remarks = list(self.site.notes)
         if blind := int(self.survey.blind.sum()):
             remarks.append(f"{blind:,} survey scans hear nothing and were dropped.")

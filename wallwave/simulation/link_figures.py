@@ -32,9 +32,19 @@ def profile(
     phase: Phase = "survey",
     ax: Axes | None = None,
 ) -> Axes:
-    """Mean RSS on a walk from under an AP to the point `to`, term by term, with the walls marked.
+    """Mean RSS along a straight line from under an AP, term by term, with the walls marked.
 
-    By default the walk is on the AP's floor, towards its farthest part.
+    Args:
+        sim: A `Simulation` or a `Scenario`.
+        ap: A name, or an index from 0.
+        to: The line's end, (x, y) in metres; by default the farthest survey point.
+        floor: Counted from 0; by default the AP's.
+        phase: "survey", or "test" for the day after the scenario's `changes`.
+        ax: The axes to draw on and return; by default those of a new figure.
+
+    Example:
+        >>> import wallwave as ww
+        >>> ax = ww.plot.profile(ww.load_scenario("two-rooms"), "AP1", to=(19, 4))
     """
     ax, sim = style.axes(ax), as_simulation(sim)
     radios = sim.networks(phase).radios
@@ -91,9 +101,20 @@ def link_budget(
     phase: Phase = "survey",
     ax: Axes | None = None,
 ) -> Axes:
-    """The rays from the six strongest APs to one spot, with the loss of each wall and floor.
+    """The rays from the six strongest APs to one point, with the loss of each wall and floor.
 
     Neighbours beyond the edge of the plan are left out: their rays would shrink it.
+
+    Args:
+        sim: A `Simulation` or a `Scenario`.
+        at: In metres: (x, y), at the receiver's height on `floor`, or (x, y, z).
+        floor: Counted from 0.
+        phase: "survey", or "test" for the day after the scenario's `changes`.
+        ax: The axes to draw on and return; by default those of a new figure.
+
+    Example:
+        >>> import wallwave as ww
+        >>> ax = ww.plot.link_budget(ww.load_scenario("two-rooms"), at=(12, 6))
     """
     ax, sim = style.axes(ax), as_simulation(sim)
     world = sim.networks(phase).radios

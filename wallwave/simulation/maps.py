@@ -27,7 +27,18 @@ _TERMS = {
 def plan(
     sim: Simulation | Scenario, floor: int = 0, *, phase: Phase = "survey", ax: Axes | None = None
 ) -> Axes:
-    """Walls by material, rooms, APs and survey points. People can be in the shaded area."""
+    """Walls by material, rooms, APs and survey points. People can be in the shaded area.
+
+    Args:
+        sim: A `Simulation` or a `Scenario`.
+        floor: Counted from 0.
+        phase: "survey", or "test" for the day after the scenario's `changes`.
+        ax: The axes to draw on and return; by default those of a new figure.
+
+    Example:
+        >>> import wallwave as ww
+        >>> ax = ww.plot.plan(ww.load_scenario("two-rooms"))
+    """
     return draw_plan(as_simulation(sim), floor, phase, ax=style.axes(ax))
 
 
@@ -39,9 +50,18 @@ def coverage(
     phase: Phase = "survey",
     ax: Axes | None = None,
 ) -> Axes:
-    """The mean signal of one AP, or by default of the strongest, on a fixed dBm scale.
+    """The mean signal over a floor, on a fixed dBm scale.
 
-    Neighbours give no coverage, so they do not count as the strongest.
+    Args:
+        sim: A `Simulation` or a `Scenario`.
+        ap: A name, or an index from 0. By default the strongest AP at each point, neighbours aside.
+        floor: Counted from 0.
+        phase: "survey", or "test" for the day after the scenario's `changes`.
+        ax: The axes to draw on and return; by default those of a new figure.
+
+    Example:
+        >>> import wallwave as ww
+        >>> ax = ww.plot.coverage(ww.load_scenario("two-rooms"), "AP1")
     """
     ax, sim = style.axes(ax), as_simulation(sim)
     raster, rss_dbm, name = _mapped(sim, ap, floor, phase, "rss_dbm", ax)
@@ -60,7 +80,20 @@ def term(
     phase: Phase = "survey",
     ax: Axes | None = None,
 ) -> Axes:
-    """One term of an AP's link budget: "distance", "walls", "floors", "antenna" or "shadowing"."""
+    """One term of an AP's link budget over a floor, in dB.
+
+    Args:
+        sim: A `Simulation` or a `Scenario`.
+        name: "distance", "walls", "floors", "antenna" or "shadowing".
+        ap: A name, or an index from 0.
+        floor: Counted from 0.
+        phase: "survey", or "test" for the day after the scenario's `changes`.
+        ax: The axes to draw on and return; by default those of a new figure.
+
+    Example:
+        >>> import wallwave as ww
+        >>> ax = ww.plot.term(ww.load_scenario("two-rooms"), "walls", "AP1")
+    """
     if name not in _TERMS:
         raise InputError(f"there is no term '{name}'; {suggest(name, _TERMS)}")
     ax, sim = style.axes(ax), as_simulation(sim)

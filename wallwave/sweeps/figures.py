@@ -18,7 +18,18 @@ _MOST_LEGEND_ENTRIES_INSIDE = 6
 
 
 def curves(result: SweepScores, metric: str = "mean_m", *, ax: Axes | None = None) -> Axes:
-    """Each method's metric against the one key of a sweep, with 95 % bands."""
+    """Each method's metric against the one key of a sweep, with 95 % bands.
+
+    Args:
+        result: What `sweep` returned.
+        metric: A column of `result.table`, such as "p90_m".
+        ax: The axes to draw on and return; by default those of a new figure.
+
+    Example:
+        >>> import wallwave as ww
+        >>> result = ww.sweep("distance", {"knn.k": [1, 3]}, "knn", trials=2, optimum=False)
+        >>> ax = ww.plot.curves(result, "p90_m")
+    """
     ax = style.axes(ax)
     _draw(ax, result, {method: _intervals(result, method, metric) for method in result.methods})
     style.chart(ax, key_label(result.keys[0]), metric_label(metric))
@@ -27,7 +38,19 @@ def curves(result: SweepScores, metric: str = "mean_m", *, ax: Axes | None = Non
 
 
 def differences(result: SweepScores, against: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """Each method's mean error less that of one, by default the first. Trials are paired."""
+    """Each method's mean error less that of one method, with paired 95 % bands.
+
+    Args:
+        result: What `sweep` returned for one key.
+        against: The method to compare with; by default the first.
+        ax: The axes to draw on and return; by default those of a new figure.
+
+    Example:
+        >>> import wallwave as ww
+        >>> vary = {"receiver.noise_db": [0, 4]}
+        >>> result = ww.sweep("distance", vary, ["wknn", "knn"], trials=2, optimum=False)
+        >>> ax = ww.plot.differences(result, against="knn")
+    """
     ax, against = style.axes(ax), against or result.methods[0]
     others = [method for method in result.methods if method not in (against, OPTIMUM)]
     _draw(ax, result, {m: [gap.interval for gap in result.gaps(m, against)] for m in others})
@@ -43,7 +66,19 @@ def heat_map(
     *,
     ax: Axes | None = None,
 ) -> Axes:
-    """One method's metric over the two keys of a sweep, on one scale for all its methods."""
+    """One method's metric over the two keys of a sweep, on one scale for all its methods.
+
+    Args:
+        result: What `sweep` returned for two keys.
+        method: By default the first.
+        metric: A column of `result.table`, such as "p90_m".
+        ax: The axes to draw on and return; by default those of a new figure.
+
+    Example:
+        >>> import wallwave as ww
+        >>> vary = {"knn.k": [1, 3], "receiver.noise_db": [0, 4]}
+        >>> ax = ww.plot.heat_map(ww.sweep("distance", vary, "knn", trials=2, optimum=False))
+    """
     if len(result.keys) != 2:
         raise InputError("a heat map needs a sweep of two keys; use curves")
     ax, method = style.axes(ax), method or result.methods[0]

@@ -24,7 +24,7 @@ class Resumable(Reportable):
         return self.store.folder if self.store else None
 
     def stored_in(self, store: Store | None, formats: Sequence[str]) -> Self:
-        """With its report written beside its trials, if they were kept."""
+        """Internal: with its report written beside its trials, if they were kept."""
         stored = replace(self, store=store)
         if store is not None:
             stored._save(store.folder, formats, force=store.force, update=True)
@@ -38,7 +38,25 @@ class Resumable(Reportable):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SweepResult(SweepScores, Resumable):
-    """`table`, `summary` and `differences` are DataFrames; `save` writes them with the report."""
+    """What `sweep` returns: each method's metrics in each cell and trial.
+
+    A level is one value of a varied key, and a cell is one level of each key. Start with the
+    DataFrames `summary`, `differences` and `table`. `save` writes them with the report.
+
+    Attributes:
+        scenario: The one that repeats this sweep, or the measured scans that took its place.
+        keys: The one or two that were varied.
+        levels: For each cell, the level of each key.
+        scores: The rows of `table`: by trial, then by cell, then by method.
+        notes: A part of the `remarks`.
+        choices: The rows of `tuned`.
+
+    Example:
+        >>> import wallwave as ww
+        >>> result = ww.sweep("distance", {"knn.k": [1, 3]}, "knn", trials=3, optimum=False)
+        >>> result.levels, result.values("knn", "p90_m").shape
+        (((1,), (3,)), (2, 3))
+    """
 
     @property
     def _name(self) -> str:
@@ -55,7 +73,22 @@ class SweepResult(SweepScores, Resumable):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class StressResult(StressScores, Resumable):
-    """`sweeps` holds each sweep by name; `ranking` and `summary` are DataFrames."""
+    """What `stress` returns. Start with the DataFrame `ranking`; `save` writes the report.
+
+    Attributes:
+        scenario: The scenario before any stress, or the measured scans.
+        sweeps: A `SweepResult` for each stress, by name.
+        groups: The names of the stresses, by the heading under which the report shows them.
+        skipped: Which stresses were left out, and why.
+        steps: For a stress of whole APs, the level that one AP is.
+
+    Example:
+        >>> import wallwave as ww
+        >>> small = {"test.points": 20, "survey.spacing_m": 4, "survey.scans": 2}
+        >>> result = ww.stress("distance", "wknn", overrides=small, trials=2, optimum=False)
+        >>> result.stacked("table").columns[:3].tolist()
+        ['stress', 'level', 'method']
+    """
 
     @property
     def _name(self) -> str:

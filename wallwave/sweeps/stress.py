@@ -24,14 +24,18 @@ def stress(scenario: SiteSource, methods: Any = None, **options: Any) -> StressR
     Args:
         scenario: A scenario or measured scans, as in `sweep`.
         methods: As in `run`.
-        **options: As in `sweep`.
+        **options: `trials`, `overrides`, `workers`, `out` and the others in `help(ww.sweep)`.
 
     Returns:
-        The DataFrames `ranking` and `summary`, the `winner`, and each of the `sweeps` by name.
+        A `StressResult`, with the DataFrames `ranking` and `summary`, the `winner`, and each of the
+        `sweeps` by name.
 
     Example:
         >>> import wallwave as ww
-        >>> ww.stress("DSI1.mat", ["wknn", "auto"]).ranking  # doctest: +SKIP
+        >>> small = {"test.points": 20, "survey.spacing_m": 4, "survey.scans": 2}
+        >>> result = ww.stress("distance", "wknn", overrides=small, trials=2, optimum=False)
+        >>> result.ranking.columns[:3].tolist()
+        ['method', 'at_rest_m', 'stressed_m']
     """
     settings, reading = Execution.among(options)
     given, path_loss = open_subject(scenario, **reading)

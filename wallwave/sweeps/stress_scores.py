@@ -29,6 +29,7 @@ class StressScores:
 
     @property
     def trials(self) -> int:
+        """How many times each level was scored."""
         return next(iter(self.sweeps.values())).trials
 
     @cached_property
@@ -43,17 +44,19 @@ class StressScores:
 
     @property
     def winner(self) -> Winner:
+        """Under stress: the `leaders`, best first, the `runner_up`, and the `margin` over it."""
         return Winner.among(self.stressed_errors)
 
     @property
     def verdict(self) -> str:
+        """The best method under stress, or that there is no clear winner."""
         return self.winner.verdict
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
-        """Best first: error at rest and under stress, and the level of each stress that doubles it.
+        """A row per method, best first: its mean error without stress and under stress.
 
-        NaN there means that it was not reached.
+        A column for each stress has the level that doubles the error; NaN if none does.
         """
         rows = []
         for method, errors in self.stressed_errors.items():
@@ -79,7 +82,11 @@ class StressScores:
         return self.stacked("summary")
 
     def stacked(self, table: str) -> pd.DataFrame:
-        """The `table`, `summary` or `differences` of all the sweeps."""
+        """One DataFrame of all the sweeps, with the columns `stress` and `level`.
+
+        Args:
+            table: "table", "summary" or "differences".
+        """
         parts = {
             name: getattr(sweep, table).rename(columns={sweep.keys[0]: "level"})
             for name, sweep in self.sweeps.items()
@@ -93,10 +100,12 @@ class StressScores:
 
     @property
     def remarks(self) -> list[str]:
+        """Notes and warnings that belong with the numbers."""
         each = [f"{name}: {remark}" for name, s in self.sweeps.items() for remark in s.cautions]
         return [*site_notes(self.scenario), *self.skipped, *each, *told_remarks(self.told)]
 
     def to_dict(self) -> dict[str, Any]:
+        """The `ranking` and each of the `sweeps` as plain data, which `--json` prints."""
         return {
             "name": self.scenario.name,
             "conditions": self.scenario.conditions,

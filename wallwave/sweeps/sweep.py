@@ -25,8 +25,8 @@ def sweep(
         scenario: A scenario, its file or bundled name, or a `Simulation`. Or measured scans: a
             file with both halves, a survey to cross-validate, a (train, test) pair of files or
             `Scans`, or "TRAIN,TEST". They take only the keys that need no building.
-        vary: Maps a scenario key or a method's parameter (`"wknn.k"`) to a list of levels or a
-            range. By default it is the scenario's `sweep`.
+        vary: Maps a scenario key or a method's parameter (`"wknn.k"`) to its levels: a list of
+            values, or a range such as "0..8 step 2". By default it is the scenario's `sweep`.
         methods: As in `run`.
         **options: Any of the following and, for measured scans, those of `evaluate`.
 
@@ -36,7 +36,7 @@ def sweep(
             changes anew, and the default is 5.
         overrides: Changes that hold at every level, by dotted key.
         seed: In place of the scenario's; for measured scans, 0 by default.
-        optimum: Add that reference to a simulation; true by default.
+        optimum: As in `run`; true by default.
         diagnostics: Add what the fitted stages say of themselves to the table.
         workers: Processes; by default one per core, if that saves time. The numbers do not depend
             on it. 1 is this process, where a debugger can follow a method, unless `isolate`
@@ -47,16 +47,19 @@ def sweep(
         out: A folder for the report and for trials as they end, from which a rerun resumes. True
             picks one in `results`.
         force: Start anew, and replace the results that are in `out`.
-        formats: Of the figures, besides PNG.
+        formats: Of the figures, besides PNG: "pdf" or "svg".
         progress: Called with the trials done and wanted.
 
     Returns:
-        The DataFrames `table`, `summary` and `differences`, and the `winners` at each level. On
-        measured scans, `tuned` has the parameters that folds of the survey choose.
+        A `SweepResult`, with the DataFrames `table`, `summary` and `differences`. On measured
+        scans, `tuned` has the parameters that folds of the survey choose.
 
     Example:
         >>> import wallwave as ww
-        >>> ww.sweep("office", {"receiver.noise_db": "0..8 step 2"}, "wknn")  # doctest: +SKIP
+        >>> vary = {"receiver.noise_db": "0..8 step 4"}
+        >>> result = ww.sweep("distance", vary, "wknn", trials=2, optimum=False)
+        >>> result.summary["mean_m"].is_monotonic_increasing
+        True
     """
     settings, reading = Execution.among(options)
     site, path_loss = open_subject(scenario, **reading)

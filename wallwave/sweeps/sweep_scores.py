@@ -36,23 +36,29 @@ class SweepScores:
 
     @property
     def trials(self) -> int:
+        """How many times each cell was scored."""
         return len(self.scores)
 
     @cached_property
     def methods(self) -> list[str]:
-        """In order, and the optimum last."""
+        """Their labels in order, and the optimum last."""
         found = dict.fromkeys(method for cell in self.scores[0] for method in cell)
         return sorted(found, key=lambda method: method == OPTIMUM)
 
     def values(self, method: str, metric: str = "mean_m") -> Floats:
-        """(cells, trials); NaN where the method failed."""
+        """One metric of one method as (cells, trials); NaN where the method failed.
+
+        Args:
+            method: One of the `methods`.
+            metric: A column of `table`.
+        """
         if method not in self.methods:
             raise InputError(f"the sweep has no method '{method}'; {suggest(method, self.methods)}")
         by_trial = [[cell.get(method, {}).get(metric) for cell in trial] for trial in self.scores]
         return np.array(by_trial, dtype=float).T
 
     def errors(self, method: str) -> list[MeanErrors]:
-        """For each cell, the method's mean errors in the form that intervals are made from."""
+        """Internal: for each cell, a method's mean errors in the form that intervals need."""
         by_cell_m = self.values(method)
         if not isinstance(self.scenario, MeasuredSite):
             return [MeanErrors(by_trial_m[:, None]) for by_trial_m in by_cell_m]
@@ -64,7 +70,7 @@ class SweepScores:
         ]
 
     def gaps(self, method: str, other: str) -> list[MeanErrors]:
-        """For each cell, one method's errors less another's on the same scans."""
+        """Internal: for each cell, one method's errors less another's on the same scans."""
         return [a - b for a, b in zip(self.errors(method), self.errors(other), strict=True)]
 
     @property
@@ -89,13 +95,13 @@ class SweepScores:
 
     @cached_property
     def told(self) -> list[str]:
-        """What the optimum was told about each scan, at any level."""
+        """What the optimum was told about each scan besides its RSS, at any level."""
         texts = {cell.get(OPTIMUM, {}).get("told", "") for trial in self.scores for cell in trial}
         return sorted(set(" ".join(texts).split()))
 
     @cached_property
     def winners(self) -> list[Winner]:
-        """For each cell, the best method and its margin over the runner-up."""
+        """For each cell: the `leaders`, best first, the `runner_up`, and the `margin` over it."""
         errors = {method: self.errors(method) for method in self.methods if method != OPTIMUM}
         cells = range(len(self.levels))
         return [Winner.among({m: by_cell[cell] for m, by_cell in errors.items()}) for cell in cells]
@@ -107,7 +113,7 @@ class SweepScores:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """A row per level, method and trial, with every metric."""
+        """A row per level, method and trial, with the metrics of `Result.summary`."""
         return pd.DataFrame(
             self.setting(cell) | {"method": method, "trial": trial} | scores[cell][method]
             for cell, method in itertools.product(range(len(self.levels)), self.methods)
@@ -140,7 +146,7 @@ class SweepScores:
 
     @cached_property
     def differences(self) -> pd.DataFrame:
-        """A row per level and pair of methods: the first's mean error less the other's, paired."""
+        """A row per level and pair of methods: the paired difference of their mean errors."""
         rows = []
         for first, other in itertools.combinations(self.methods, 2):
             for cell, gap in enumerate(self.gaps(first, other)):
@@ -153,7 +159,7 @@ class SweepScores:
 
     @property
     def remarks(self) -> list[str]:
-        """All that a reader of the figures should be told."""
+        """Notes and warnings that belong with the numbers."""
         return [*site_notes(self.scenario), *self.cautions, *told_remarks(self.told)]
 
     @property
@@ -180,6 +186,7 @@ class SweepScores:
         return " and ".join(dict.fromkeys(levels[column] for levels in self.levels))
 
     def to_dict(self) -> dict[str, Any]:
+        """The `summary`, `differences` and `winners` as plain data, which `--json` prints."""
         cells = range(len(self.levels))
         return {
             "name": self.scenario.name,
@@ -212,7 +219,7 @@ class SweepScores:
                     break
 
     def setting(self, cell: int) -> dict[str, Any]:
-        """A cell's levels by key. A column of mixed kinds is text, which Parquet can hold."""
+        """Internal: a cell's levels by key. Mixed kinds become text, which Parquet can hold."""
         return {
             key: level if as_is else show_level(level)
             for key, level, as_is in zip(self.keys, self.levels[cell], self.numeric, strict=True)

@@ -13,7 +13,16 @@ _MOST_CDF_POINTS = 1000
 
 
 def cdf(result: Scores, *, ax: Axes | None = None) -> Axes:
-    """The share of fixes within each distance, for every method."""
+    """The share of fixes within each distance of the truth, for every method.
+
+    Args:
+        result: What `run` or `evaluate` returned.
+        ax: The axes to draw on and return; by default those of a new figure.
+
+    Example:
+        >>> import wallwave as ww
+        >>> ax = ww.plot.cdf(ww.run("two-rooms", ["wknn", "knn"], optimum=False))
+    """
     ax = style.axes(ax)
     lines = {}
     for method, look in style.method_styles(result.positions).items():
@@ -36,7 +45,16 @@ def error_map(
 ) -> Axes:
     """Each test point coloured by its mean error, on one scale for all the result's methods.
 
-    By default the first method, on the floor with the most test scans.
+    Args:
+        result: What `run` or `evaluate` returned.
+        method: By default the first.
+        floor: Counted from 0 in a simulation, or as measured scans number it. By default the one
+            with the most test scans.
+        ax: The axes to draw on and return; by default those of a new figure.
+
+    Example:
+        >>> import wallwave as ww
+        >>> ax = ww.plot.error_map(ww.run("two-rooms", "wknn", optimum=False))
     """
     method = method or next(iter(result.positions))
     errors_m = result.errors_m(method)

@@ -18,7 +18,18 @@ _GROUP_COLOURS = np.array(
 def partition(
     result: Scores, method: str, floor: int | None = None, *, ax: Axes | None = None
 ) -> Axes:
-    """The reference points by the subarea or cluster that a pipeline put them in."""
+    """The survey's reference points, coloured by the subarea or cluster that a method gave them.
+
+    Args:
+        result: What `run` or `evaluate` returned.
+        method: One of its methods that divides the survey, such as "fcm-rdfl" or "kpca-apc-ml".
+        floor: As in `error_map`.
+        ax: The axes to draw on and return; by default those of a new figure.
+
+    Example:
+        >>> import wallwave as ww
+        >>> ax = ww.plot.partition(ww.run("two-rooms", "fcm-rdfl", optimum=False), "fcm-rdfl")
+    """
     model = fitted(result, method, "rp_labels_", "has no subareas or clusters")
     ax, floor = floor_axes(result, floor, ax)
     here = result.site.truth.floor_of(model.rp_positions_) == floor

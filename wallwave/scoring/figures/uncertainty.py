@@ -18,7 +18,19 @@ from wallwave.scoring.scores import Scores
 def posterior(
     result: Scores, method: str = "auto", scan: int = 0, *, ax: Axes | None = None
 ) -> Axes:
-    """Where a method believes that one test scan was taken, with its fix and its 90 % circle."""
+    """Where a method believes that one test scan was taken, with its fix and its 90 % circle.
+
+    Args:
+        result: What `run` or `evaluate` returned.
+        method: One of its methods that gives a posterior.
+        scan: A row of `result.test`, from 0.
+        ax: The axes to draw on and return; by default those of a new figure.
+
+    Example:
+        >>> import wallwave as ww
+        >>> result = ww.run("distance", "auto", overrides={"test.points": 20}, optimum=False)
+        >>> ax = ww.plot.posterior(result, scan=3)
+    """
     model = fitted(result, method, "posterior", "gives no posterior")
     points_m, chances = model.posterior(result.test.rss[scan])
     ax, floor = floor_axes(result, int(result.site.truth.true_floor[scan]), ax)
@@ -39,7 +51,18 @@ def posterior(
 
 
 def radius(result: Scores, method: str = "auto", *, ax: Axes | None = None) -> Axes:
-    """Each fix's error against its 90 % radius. Nine in ten should lie under the line."""
+    """Each fix's error against its 90 % radius. Nine in ten should lie under the line.
+
+    Args:
+        result: What `run` or `evaluate` returned.
+        method: One of its methods that gives a radius.
+        ax: The axes to draw on and return; by default those of a new figure.
+
+    Example:
+        >>> import wallwave as ww
+        >>> result = ww.run("distance", "auto", overrides={"test.points": 20}, optimum=False)
+        >>> ax = ww.plot.radius(result)
+    """
     fitted(result, method, "fit", "has no fixes")
     if result.runs[method].radius_m is None:
         raise InputError(f"{method} gives no radius")
