@@ -1,14 +1,20 @@
-"""Rewrite scenario-reference.md from the schema."""
+"""Rewrite the reference pages that are generated from the code: keys, methods and commands."""
 
+import inspect
 import json
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import typer
+
+from localization.registry import METHODS, localizer
 from simulator.scenario.conditions import FIELD
 from simulator.scenario.schema import Scenario
+from wallwave.cli.app import app
 
-PAGE = Path(__file__).with_name("scenario-reference.md")
 _BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
 
 
@@ -91,5 +97,73 @@ def _value(field: dict[str, Any]) -> str:
     return " ".join([kind.get(field["type"], "number"), ", ".join(bounds)]).strip()
 
 
+def methods_markdown() -> str:
+    """A table for each estimator class, and how each name that uses it departs from it."""
+    lines = ["# Method reference", ""]
+    lines += ["Every parameter of the built-in [methods](methods.md) and [trackers](tracking.md),"]
+    lines += ["generated from their docstrings. Set one as `ww.localizer(\"knn\", k=1)` or"]
+    lines += ['`--method "knn(k=1)"`. An AP is an access point, and a reference point (RP) is a']
+    lines += ["place that was surveyed."]
+    families = defaultdict(list)
+    for name in METHODS:
+        families[type(localizer(name))].append(name)
+    for estimator, names in families.items():
+        defaults = {key: p.default for key, p in inspect.signature(estimator).parameters.items()}
+        meanings = _documented_args(estimator)
+        lines += ["", f"## `{names[0]}`", "", f"{METHODS[names[0]].description}.", ""]
+        lines += ["| Parameter | Default | Meaning |", "|---|---|---|"]
+        lines += [_row(f"`{k}`", f"`{v!r}`", meanings.get(k, "")) for k, v in defaults.items()]
+        if presets := [name for name in names if METHODS[name].preset]:
+            lines += ["", "| Name | What it is | Parameters that it sets |", "|---|---|---|"]
+        for name in presets:
+            settings = ", ".join(f"`{k}={v!r}`" for k, v in METHODS[name].preset.items())
+            lines.append(_row(f"`{name}`", METHODS[name].description, settings))
+    return "\n".join(lines) + "\n"
+
+
+def _documented_args(estimator: type) -> dict[str, str]:
+    """The entries under `Args:` in the docstrings of a class and of its bases."""
+    docstrings = "\n\n".join(inspect.getdoc(base) or "" for base in reversed(estimator.__mro__))
+    sections = "".join(re.findall(r"^Args:\n((?: .*\n)+)", docstrings + "\n", re.M))
+    return dict(re.findall(r"^ {4}(\w+): (.*(?:\n {5}.*)*)", sections, re.M))
+
+
+def commands_markdown() -> str:
+    """A table for each command. An option that commands share is spelt out under the first."""
+    lines = ["# Command reference", ""]
+    lines += ["Every command and option, generated from the text of `wallwave COMMAND --help`."]
+    first_under: dict[tuple[str, str], str] = {}
+    for name, command in typer.main.get_command(app).commands.items():
+        rows, shared = [], defaultdict(list)
+        for parameter in command.params:
+            flags = [flag for flag in parameter.opts + parameter.secondary_opts if flag[0] == "-"]
+            usage = f"{', '.join(flags)} {parameter.metavar or ''}".strip()
+            meaning, default = parameter.help, parameter.default
+            if default:
+                meaning += f" Default: `{flags[0] if default is True else default}`."
+            first = first_under.setdefault((usage, meaning), name)
+            if flags and first != name:
+                shared[first].append(f"`{flags[0]}`")
+            else:
+                rows.append(_row(f"`{usage or parameter.name.upper()}`", meaning))
+        lines += ["", f"## `{name}`", "", _one_line(command.help)]
+        if rows:
+            lines += ["", "| Argument or option | Meaning |", "|---|---|", *rows]
+        for first, options in shared.items():
+            lines += ["", f"As for [`{first}`](#{first}): {', '.join(options)}."]
+    return "\n".join(lines) + "\n"
+
+
+def _row(*cells: str) -> str:
+    return "| " + " | ".join(_one_line(cell).replace("|", "/") for cell in cells) + " |"
+
+
+PAGES = {
+    "scenario-reference.md": markdown,
+    "method-reference.md": methods_markdown,
+    "command-reference.md": commands_markdown,
+}
+
 if __name__ == "__main__":
-    PAGE.write_text(markdown(), encoding="utf-8", newline="\n")
+    for page, text in PAGES.items():
+        Path(__file__).with_name(page).write_text(text(), encoding="utf-8", newline="\n")
