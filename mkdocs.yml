@@ -30,7 +30,9 @@ plugins:
           options:
             preload_modules: [simulator, localization]
             docstring_section_style: list
-            docstring_options: {warn_missing_types: false}
+            # Griffe cannot see the parameters that @estimator makes, nor "x, y: ..." as two.
+            docstring_options: {warn_missing_types: false, warn_unknown_params: false}
+            extensions: [docs/site_hooks.py:DoctestExamples]
             filters: ["!^_"]
             inherited_members: true
             merge_init_into_class: true

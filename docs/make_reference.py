@@ -101,7 +101,7 @@ def methods_markdown() -> str:
     """A table for each estimator class, and how each name that uses it departs from it."""
     lines = ["# Method reference", ""]
     lines += ["Every parameter of the built-in [methods](methods.md) and [trackers](tracking.md),"]
-    lines += ["generated from their docstrings. Set one as `ww.localizer(\"knn\", k=1)` or"]
+    lines += ['generated from their docstrings. Set one as `ww.localizer("knn", k=1)` or']
     lines += ['`--method "knn(k=1)"`. An AP is an access point, and a reference point (RP) is a']
     lines += ["place that was surveyed."]
     families = defaultdict(list)

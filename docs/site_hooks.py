@@ -4,6 +4,7 @@ import json
 import re
 from pathlib import Path
 
+import griffe
 from latex2mathml.converter import convert
 from mkdocs.structure.files import File
 
@@ -37,3 +38,11 @@ def _api_entries():
             if callable(public := getattr(module, name)):
                 options = {"heading": f"{prefix}.{name}", "toc_label": f"{prefix}.{name}"}
                 yield f"::: {public.__module__}.{name}\n    options: {json.dumps(options)}\n"
+
+
+class DoctestExamples(griffe.Extension):
+    """Griffe sets a section as code only under "Examples:", and Google's style says "Example:"."""
+
+    def on_instance(self, *, obj, **_):
+        if obj.docstring:
+            obj.docstring.value = obj.docstring.value.replace("\nExample:\n", "\nExamples:\n")

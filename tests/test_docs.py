@@ -7,6 +7,7 @@ import matplotlib.pyplot as plt
 import pytest
 
 import wallwave as ww
+from docs import make_reference
 from tests import manual
 from wallwave.validation.check import check_scenario
 
@@ -29,6 +30,11 @@ def test_scenario_examples_are_valid_alone_or_after_the_first():
     for text in (generated, whole, listed + walks):
         sim, _ = check_scenario(ww.parse_scenario(text))
         assert not sim.test().blind.all()
+
+
+@pytest.mark.parametrize("page", ["method-reference.md", "command-reference.md"])
+def test_a_generated_page_is_up_to_date(page):
+    assert manual.text(page) == make_reference.PAGES[page](), "run python docs/make_reference.py"
 
 
 def anchors(page):
