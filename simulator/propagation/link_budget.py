@@ -14,7 +14,7 @@ from simulator.building.materials import Material
 from simulator.draws import Draws, Keys, combine, name_keys, normal
 from simulator.errors import InputError
 from simulator.propagation.kriging import measured_aps
-from simulator.propagation.models import MODELS, Links, Model, PathLoss, Spread
+from simulator.propagation.models import MODELS, Links, Model, PathLoss, Spread, default_shadowing
 from simulator.propagation.path_loss import antenna_pattern_db, saturated_db
 from simulator.propagation.shadow_map import ShadowMap
 from simulator.propagation.slab_crossings import count_slabs
@@ -321,13 +321,13 @@ class RadioWorld:
                 measured,
                 self.ageing,
             )
-            for spread in (self.model.shadowing, self.model.blocked_shadowing)
+            for spread in (default_shadowing(self.settings.model), self.model.blocked_shadowing)
             if spread
         ]
 
     def spread(self, default: Spread | None = None) -> Spread:
         """The shadowing in force: the scenario's values, or else the model's."""
         given = self.settings.shadowing
-        default = default or self.model.shadowing
+        default = default or default_shadowing(self.settings.model)
         sigma_db = default.sigma_db if given.sigma_db is None else given.sigma_db
         return Spread(sigma_db, given.decorrelation_m or default.decorrelation_m)

@@ -10,7 +10,7 @@ import numpy as np
 from simulator.arrays import Floats, Mask
 from simulator.building.materials import Material
 from simulator.propagation import path_loss
-from simulator.scenario.radio import Propagation
+from simulator.scenario.radio import MODEL_SHADOWING, Propagation
 
 PathLoss = Callable[[Floats, Floats], Floats]
 """A user's own law: (distance_m, frequency_ghz) -> loss in dB, on arrays that broadcast."""
@@ -34,6 +34,10 @@ class Spread(NamedTuple):
 _TYPICAL_SHADOWING = Spread(4.0, 5.0)
 
 
+def default_shadowing(model: str) -> Spread:
+    return Spread(*MODEL_SHADOWING.get(model, _TYPICAL_SHADOWING))
+
+
 @dataclass(frozen=True)
 class Model:
     source: str
@@ -43,7 +47,6 @@ class Model:
     means that the formula already contains the walls."""
     floors_loss_db: Callable[[Floats, Propagation], Floats] | None = None
     """Loss by the number of floors crossed; without it, each slab costs what its material does."""
-    shadowing: Spread = _TYPICAL_SHADOWING
     blocked_shadowing: Spread | None = None
     """For non-line-of-sight (NLOS) links, in models that treat them apart."""
     settings: tuple[str, ...] = ()
@@ -79,7 +82,6 @@ MODELS = {
         _free_space_db,
         wall_loss_db=None,
         floors_loss_db=lambda floors, _: np.zeros_like(floors),
-        shadowing=Spread(0.0, 5.0),
     ),
     "log-distance": Model(
         "Motley-Keenan",
@@ -106,19 +108,16 @@ MODELS = {
         lambda links, _: path_loss.tgax_db(links.distance_m, links.frequency_ghz, breakpoint_m=5),
         wall_loss_db=lambda material: 5.0,
         floors_loss_db=lambda floors, _: path_loss.cost231_floors_db(floors),
-        shadowing=Spread(5.0, 5.0),
     ),
     "tgax-enterprise": Model(
         "IEEE 802.11ax, enterprise",
         lambda links, _: path_loss.tgax_db(links.distance_m, links.frequency_ghz, breakpoint_m=10),
         wall_loss_db=lambda material: 7.0,
-        shadowing=Spread(5.0, 5.0),
     ),
     "3gpp-inh-office": Model(
         "3GPP TR 38.901 InH-Office",
         lambda links, _: path_loss.inh_office_db(*links),
         wall_loss_db=None,
-        shadowing=Spread(3.0, 10.0),
         blocked_shadowing=Spread(8.03, 6.0),
         valid_ghz=(0.5, 100),
         valid_m=150,

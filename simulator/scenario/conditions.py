@@ -11,6 +11,7 @@ from typing import Any, Literal, TypeVar
 from pydantic import BaseModel
 
 from simulator.scenario.fields import as_tuple
+from simulator.scenario.radio import MODEL_SHADOWING
 
 Conditions = Literal["field", "ideal"]
 AnySection = TypeVar("AnySection", bound=BaseModel)
@@ -45,7 +46,6 @@ FIELD: dict[str, float] = {
 """Measured by benchmarks/field.py, never tuned on a ranking. See docs/conditions.md."""
 
 _PHONE = "changes.device.offset_sd_db"
-_MODELS_WITH_SHADOWING = ("free-space", "tgax-residential", "tgax-enterprise", "3gpp-inh-office")
 _IMPLIED_BY = {
     "propagation.system_loss_db": "propagation.reference_loss_db",
     "receiver.ble_noise_db": "receiver.noise_db",
@@ -61,7 +61,7 @@ _ALWAYS_WRITTEN = {
 def field_defaults(scenario: Any) -> dict[str, float]:
     """The part of `FIELD` that this scenario's other keys leave open."""
     closed = {key for key, other in _IMPLIED_BY.items() if _stated(scenario, other) is not None}
-    if scenario.propagation.model in _MODELS_WITH_SHADOWING:
+    if scenario.propagation.model in MODEL_SHADOWING:
         closed |= {"propagation.shadowing.sigma_db", "propagation.shadowing.decorrelation_m"}
     if scenario.propagation.model != "log-distance":
         closed.add("propagation.clutter_db_per_m")

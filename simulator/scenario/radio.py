@@ -24,6 +24,13 @@ BANDS = ("2.4", "5", "6")
 """In GHz. Materials have a loss for each."""
 BAND_CARRIER_GHZ = {"2.4": 2.437, "5": 5.2, "6": 6.5, "ble": 2.426}
 MAX_MEASURED_POINTS = 2000
+MODEL_SHADOWING = {
+    "free-space": (0.0, 5.0),
+    "tgax-residential": (5.0, 5.0),
+    "tgax-enterprise": (5.0, 5.0),
+    "3gpp-inh-office": (3.0, 10.0),
+}
+"""`sigma_db` and `decorrelation_m` of the models that state their own, whatever the conditions."""
 
 
 def band_index(frequency_ghz: float) -> int:
