@@ -84,7 +84,7 @@ def explain_link(world: RadioWorld, ap: int, place_m: Floats, floor: int) -> tup
         obstacles.append(
             obstacle(kind, wall.material.name, wall.name, on, share, loss_db.flat[index])
         )
-    obstacles = _as_charged(world, obstacles)
+    obstacles = _with_saturation(world, obstacles)
     for above, slab_db in _slabs_crossed(world, ap, place_m, floor):
         share = float((building.elevations_m[above] - origin_m[2]) / (ray_m[2] or 1))
         material = building.floors[above].slab.name
@@ -110,7 +110,7 @@ def _slabs_crossed(
     return [(n, float(plans[n].slab.loss_db(carrier_ghz, cosine, "TM"))) for n in crossed]
 
 
-def _as_charged(world: RadioWorld, walls: list[Obstacle]) -> list[Obstacle]:
+def _with_saturation(world: RadioWorld, walls: list[Obstacle]) -> list[Obstacle]:
     """Where wall loss saturates, each wall costs what it adds to those before it."""
     if world.settings.wall_saturation_db is None:
         return walls

@@ -1,7 +1,8 @@
 """The columns of a scan: network names (BSSIDs), which need not be one to an access point.
 
-A box may hold a radio for a second band, a radio may carry several names, and an impostor may
-send under another AP's name. The first columns are always the access points' own, in order.
+One physical AP (a "box") may hold a radio for a second band, a radio may carry several names, and
+an impostor (a rogue AP) may send under another's name. The first columns are always the access
+points' own, in order.
 """
 
 from dataclasses import dataclass, replace

@@ -19,7 +19,7 @@ from simulator.scenario.measurement import Device, Receiver
 
 SLOPE_PIVOT_DBM = -65.0
 """The level that a device's slope leaves unchanged. At 0 dBm, a slope would act as an offset."""
-_HIGHEST_PEAK_DB, _RAREST_SDS = 25.0, 5
+_HIGHEST_PEAK_DB, _HIGHEST_PEAK_SDS = 25.0, 5
 """A noisy link's peaks stop at the larger of these. Fades can be of any depth, but reflections
 add little power, and a log-normal spread would now and then give a reading of watts."""
 
@@ -154,7 +154,7 @@ class ReceiverModel:
         noise *= self.link_noise_db(spots)[:, None]
         if self.settings.noise_spread or self.settings.ap_noise_spread:
             usual_db = math.hypot(self.settings.noise_db, self.extra_noise_db)
-            np.minimum(noise, max(_HIGHEST_PEAK_DB, _RAREST_SDS * usual_db), out=noise)
+            np.minimum(noise, max(_HIGHEST_PEAK_DB, _HIGHEST_PEAK_SDS * usual_db), out=noise)
         return noise
 
     def _through_device(self, signal_dbm: Floats, spots: ScanPoints) -> Floats:

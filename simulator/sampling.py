@@ -18,7 +18,7 @@ from simulator.scenario.measurement import Mislabelled, Survey
 _OUTSIDE_TOLERANCE_M = 0.05
 """A listed point may be this far outside its floor."""
 _LEAST_FILL = 1 / 50
-"""Of its bounding box, on which a floor's grid is first made, by a thin diagonal building."""
+"""The least share of its bounding box that a floor fills, as a thin diagonal building does."""
 _GEOMETRY_BATCH = 50_000
 """Shapely makes an object of each point, so large grids are checked in batches."""
 
@@ -60,12 +60,12 @@ def join_points(parts: list[ScanPoints]) -> ScanPoints:
 
 
 def numbered_points(xy_m: Floats, floor: Ints, first: int = 0) -> ScanPoints:
-    """ScanPoints whose draws follow their index in a list, such as a scenario's test points."""
+    """Points whose draws follow their index in a list, such as a scenario's test points."""
     return ScanPoints(xy_m, floor, np.arange(first, first + len(floor), dtype=np.uint64), xy_m)
 
 
 def points_by_position(places_m: Floats, floor: Ints, visit: int) -> ScanPoints:
-    """ScanPoints whose draws follow their position and the `visit`, whatever else is in the list.
+    """Points whose draws follow their position and the `visit`, whatever else is in the list.
 
     A position that is listed again gets draws of its own: the nth listing is keyed by n.
     """
@@ -91,7 +91,7 @@ def random_points(building: Building, draws: Draws, first: int, stop: int) -> Sc
 def listed_points(
     points: tuple[tuple[float, ...], ...], building: Building, path: KeyPath
 ) -> ScanPoints:
-    """ScanPoints from a scenario's list of [x, y] or [x, y, floor]."""
+    """Points from a scenario's list of [x, y] or [x, y, floor]."""
     if not points:
         raise KeyedError(path, "the list is empty; give at least one [x, y]")
     xy_m = np.array([point[:2] for point in points])

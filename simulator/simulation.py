@@ -308,7 +308,7 @@ class Simulation:
         return join_scans(self._measure(spots, scans, phase, noise_free=True), len(spots) * scans)
 
     def unlabelled(self) -> Floats:
-        """(`survey.unlabelled`, APs) in dBm: scans of the survey's day, at places not told."""
+        """(`survey.unlabelled`, APs) in dBm: scans of the survey's day, without positions."""
         keys = self._draws.keys("unlabelled points", np.arange(self.scenario.survey.unlabelled))
         if not len(keys):
             return np.empty((0, len(self.ap_names)))
@@ -321,7 +321,7 @@ class Simulation:
         Args:
             floor: Counted from 0.
         """
-        spots = self._spots("survey", 0, self._spot_count("survey"))
+        spots = self._scan_points("survey", 0, self._point_count("survey"))
         return spots.xy_m[spots.floor == floor]
 
     def scan_count(self, phase: Phase) -> int:
@@ -331,7 +331,7 @@ class Simulation:
             phase: "survey" or "test".
         """
         section = getattr(self.scenario, phase)
-        return self._spot_count(phase) * (1 if section.walks else section.scans)
+        return self._point_count(phase) * (1 if section.walks else section.scans)
 
     def navigation(self, phase: Phase = "survey") -> Navigation:
         """Internal: where people can walk on that day."""
@@ -349,8 +349,8 @@ class Simulation:
         if walks := self.walks(phase):
             return self._measure_walks(walks, phase, noise_free)
         scans = getattr(self.scenario, phase).scans
-        count, step = self._spot_count(phase), self._rows_within(_BATCH_LINKS)
-        batches = (self._spots(phase, n, min(n + step, count)) for n in range(0, count, step))
+        count, step = self._point_count(phase), self._rows_within(_BATCH_LINKS)
+        batches = (self._scan_points(phase, n, min(n + step, count)) for n in range(0, count, step))
         return (
             chunk for spots in batches for chunk in self._measure(spots, scans, phase, noise_free)
         )
@@ -383,8 +383,8 @@ class Simulation:
         with scenario.locating():
             return self.memo.recall(f"{phase} walks", plan_walks, *arguments)
 
-    def _fixed_spots(self, phase: Phase) -> ScanPoints | None:
-        """All the spots of a phase; None where they are drawn at random, a chunk at a time."""
+    def _fixed_points(self, phase: Phase) -> ScanPoints | None:
+        """All the points of a phase; None where they are drawn at random, a chunk at a time."""
         if walks := self.walks(phase):
             return join_points([walk.spots for walk in walks])
         survey, points = self.scenario.survey, self.scenario.test.points
@@ -399,12 +399,12 @@ class Simulation:
                 "test", listed_points, points, self.building, ("test", "points")
             )
 
-    def _spot_count(self, phase: Phase) -> int:
-        spots = self._fixed_spots(phase)
+    def _point_count(self, phase: Phase) -> int:
+        spots = self._fixed_points(phase)
         return cast(int, self.scenario.test.points) if spots is None else len(spots)
 
-    def _spots(self, phase: Phase, first: int, stop: int) -> ScanPoints:
-        if (spots := self._fixed_spots(phase)) is not None:
+    def _scan_points(self, phase: Phase, first: int, stop: int) -> ScanPoints:
+        if (spots := self._fixed_points(phase)) is not None:
             return spots.take(slice(first, stop))
         with self.scenario.locating():
             building = self.world("test").building

@@ -56,7 +56,7 @@ def access_points_at(
     radio: Radio, names: list[str], xy: Floats, floor: Ints
 ) -> tuple[AccessPoint, ...]:
     settings = radio.model_dump(include=set(Radio.model_fields), exclude_none=True)
-    if settings["networks"] == 1:  # Or a written-out scenario would say so of every AP.
+    if settings["networks"] == 1:  # Or a saved scenario would repeat it for every AP.
         del settings["networks"]
     return tuple(
         AccessPoint(name=name, at=at, floor=number, **settings)

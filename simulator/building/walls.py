@@ -27,7 +27,7 @@ _PARALLEL_SINE = math.sin(math.radians(5))
 _ROUNDING_M = 1e-6
 _PAIRS_AT_ONCE = 2_000_000
 """Bounds the memory of one spatial query."""
-_FEWEST_WALLS_JUDGED = 400
+_SMALL_PLAN_WALLS = 400
 """A smaller plan is allowed as many overlaps as one of this size."""
 _MOST_STACKED = 50
 """Walls on each other, on average. The time to merge n of them grows as n cubed."""
@@ -104,7 +104,7 @@ def find_overlaps(
         within_m = np.minimum(within_m[index], other_reach_m[other])
         found, from_m, to_m = _shared_stretch(batch[index], other_ends[other], within_m)
         count += found.sum()
-        if count > _MOST_STACKED * max(first + len(batch), len(others), _FEWEST_WALLS_JUDGED):
+        if count > _MOST_STACKED * max(first + len(batch), len(others), _SMALL_PLAN_WALLS):
             x_m, y_m = batch[np.bincount(index[found]).argmax()].mean(axis=0)
             problem = f"over {_MOST_STACKED} walls lie on each other, as near ({x_m:g}, {y_m:g})"
             raise KeyedError((), f"{problem}; delete the copies, or lower building.tolerance_m")

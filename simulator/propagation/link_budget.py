@@ -85,7 +85,7 @@ class RadioWorld:
     """APs that are off the air on this day."""
     ageing: float = 0.0
     box_of: tuple[tuple[str, str], ...] = ()
-    """The name of each second radio, and of the AP whose box it shares."""
+    """The name of each second radio, and of the AP whose case (its "box") it shares."""
 
     @property
     def model(self) -> Model:
@@ -112,7 +112,7 @@ class RadioWorld:
 
     @cached_property
     def box_keys(self) -> Keys:
-        """The radios of one box share its mounting, and the shadows of large things."""
+        """The radios of one physical AP share its antenna gain and its large-scale shadowing."""
         box_of = dict(self.box_of)
         return name_keys([box_of.get(ap.name, ap.name) for ap in self.access_points])
 

@@ -43,7 +43,7 @@ FIELD: dict[str, float] = {
     "walking.step_sd": 0.16,
     "walking.heading_sd_deg": 13.0,
 }
-"""Measured by benchmarks/field.py, never tuned on a ranking. See docs/conditions.md."""
+"""Measured by benchmarks/field.py, never tuned on how the methods rank. See docs/conditions.md."""
 
 _PHONE = "changes.device.offset_sd_db"
 _IMPLIED_BY = {
@@ -59,7 +59,7 @@ _ALWAYS_WRITTEN = {
 
 
 def field_defaults(scenario: Any) -> dict[str, float]:
-    """The part of `FIELD` that this scenario's other keys leave open."""
+    """The part of `FIELD` that applies, given this scenario's model and other keys."""
     closed = {key for key, other in _IMPLIED_BY.items() if _stated(scenario, other) is not None}
     if scenario.propagation.model in MODEL_SHADOWING:
         closed |= {"propagation.shadowing.sigma_db", "propagation.shadowing.decorrelation_m"}
@@ -119,7 +119,7 @@ def _with_test_phone(scenario: Any, offset_sd_db: float | None) -> Any:
     else:
         phones = scenario.receiver.device if offset_sd_db else None
         if not any(phone.offset_sd_db for phone in as_tuple(phones)):
-            phones = _unset(phones, ["offset_sd_db"])  # A 0 there speaks only of the survey.
+            phones = _unset(phones, ["offset_sd_db"])  # A 0 there applies only to the survey.
     if isinstance(phones, tuple):
         phones = tuple(_with_default(phone, ["offset_sd_db"], offset_sd_db) for phone in phones)
     elif phones is not None:

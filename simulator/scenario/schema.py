@@ -70,7 +70,7 @@ class Scenario(Section):
 
     @model_validator(mode="after")
     def _take_defaults(self) -> Self:
-        if self.format == 1:  # It knew only the ideal world.
+        if self.format == 1:  # It had only ideal conditions.
             stated = "conditions" in self.model_fields_set
             vars(self).update(format=2, conditions=self.conditions if stated else "ideal")
             self.model_fields_set.add("conditions")
@@ -106,7 +106,7 @@ class Scenario(Section):
         overrides = dict(overrides or {})
         if "conditions" in overrides:
             before = cls.from_data(data, None, source)
-            data = before._open_to(overrides["conditions"])
+            data = before._sections_for(overrides["conditions"])
         data, changed = apply_overrides(data, overrides)
         source = (source or Source()).overridden_at(changed)
         try:
@@ -128,7 +128,7 @@ class Scenario(Section):
     def _sections(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.model_fields_set}
 
-    def _open_to(self, conditions: Any) -> dict[str, Any]:
+    def _sections_for(self, conditions: Any) -> dict[str, Any]:
         """Its sections, less the defaults of other conditions that a written file spells out."""
         if conditions == self.conditions:
             return self._sections()

@@ -12,7 +12,7 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
 
 
 def plain_value(value: Any) -> Any:
-    """Type text that no schema describes, such as a method's parameter."""
+    """Parse text that no schema gives a type, such as a method's parameter."""
     if isinstance(value, list | tuple):
         return tuple(plain_value(item) for item in value)
     if not isinstance(value, str):

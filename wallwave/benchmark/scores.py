@@ -22,7 +22,7 @@ _COMPARISONS = ["method", "other", "sites", "wins", "ratio", "low", "high", "p_v
 
 @dataclass(frozen=True, eq=False, repr=False)
 class BenchmarkScores:
-    """Each method's figures on each site. The reference 1-NN competes like any other."""
+    """Each method's metrics on each site. The reference 1-NN competes like any other."""
 
     sites: Mapping[str, SweepScores]
     """By name. Each is a sweep of one cell."""
@@ -57,7 +57,7 @@ class BenchmarkScores:
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """A row per site and method: every figure, the mean error's interval, and its rank."""
+        """A row per site and method: every metric, the mean error's interval, and its rank."""
         parts = {name: site.summary.set_index("method") for name, site in self.sites.items()}
         summary = pd.concat(parts, names=["site"])
         for name, by_method in self.errors.items():
@@ -97,7 +97,7 @@ class BenchmarkScores:
 
     @cached_property
     def _tests(self) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """Corrected together, so that the chance of any false `clear` is at most 5 %."""
+        """With Holm's correction, so that the chance of any false `clear` is at most 5 %."""
         on_sites, overall = [], []
         for name, errors in self.errors.items():
             for first, other in itertools.combinations(errors, 2):

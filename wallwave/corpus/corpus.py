@@ -46,7 +46,7 @@ scenarios/  The wallwave scenario that reproduces each site.
 sites.csv   What was drawn for each site.
 """
 _UNFINISHED = "UNFINISHED-run-the-same-command-again.txt"
-"""While the sites may still differ in their columns, this file stops Parquet readers by name."""
+"""While the sites may still differ in their columns, Parquet readers fail on this file."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,4 +1,4 @@
-"""Telling a caller how far long work has come."""
+"""Telling a caller how far along work has come."""
 
 from collections.abc import Callable
 

@@ -13,7 +13,7 @@ from wallwave.files.paths import FilePath
 from wallwave.lab.lesson import Lesson, load_lesson
 from wallwave.lab.pages import index_page, lesson_page, render
 
-_MOST_PAGES_UNSHARED = 2
+_MOST_PAGES_IN_SERIES = 2
 """So few are done before other processes could start."""
 
 
@@ -42,7 +42,7 @@ def export(
         for name, own_seed in seeds.items():
             (draft / name).mkdir()
             _write(draft / name / "index.html", index_page(files, own_seed, links, live=False))
-        workers = -1 if len(jobs) > _MOST_PAGES_UNSHARED else 1
+        workers = -1 if len(jobs) > _MOST_PAGES_IN_SERIES else 1
         settings = {"idle_worker_timeout": IDLE_WORKER_S, "initializer": collect_garbage_rarely}
         pool = Parallel(workers, "loky", return_as="generator", **settings)
         made = pool(delayed(_page_and_answer)(sets[name][n], n, links) for name, n in jobs)

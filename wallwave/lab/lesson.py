@@ -187,7 +187,7 @@ def _draw(name: str, choices: Range | tuple[str, ...], seed: int | None) -> str:
         return choices[key % len(choices)]
     if seed is None:
         return f"{choices.least if choices.usual is None else choices.usual:.10g}"
-    # Dealt in turn from one shuffled deck, so that no two students share a value while it lasts.
+    # Sampled without replacement, so that no two students share a value until all are used.
     deck = choices.choices
     order = Draws(0).keys(f"given {name}", range(len(deck))).argsort()
     return f"{deck[order[seed % len(deck)]]:.10g}"

@@ -21,7 +21,7 @@ from wallwave.scoring.methods import NamedMethod
 from wallwave.simulation.scenario import Scenario, as_scenario
 
 _CLEAR_LEAD = 0.02
-"""A finalist must beat the surrogate's favourite by this share, or by more than chance."""
+"""A finalist must beat the surrogate's best layout by this share, or by more than chance."""
 _WARM_START_SHARE = 0.7
 """A search starts from an earlier layout that has at least this share of its APs."""
 
@@ -143,7 +143,7 @@ class Planner:
         )
 
     def _best(self, count: int) -> Floats:
-        """The surrogate's favourite, unless the real localizer clearly prefers a rival."""
+        """The surrogate's best layout, unless the real localizer clearly prefers another."""
         if count == len(self.kept):
             return places_of(())
         doing = f"{self._so_far()}Refining {count} APs"

@@ -39,7 +39,7 @@ _REDUCTION_FACTOR = 5
 _STAGES = ((COARSE,) * 4, (FINE,) * 2, (FINE,) * 3)
 """The passes over all APs in each stage. A quarter of the starts go on to the next stage."""
 _FINALISTS = 3
-_WORK = 40_000
+_SEARCH_BUDGET = 40_000
 """Starts x APs x reference points."""
 
 
@@ -114,7 +114,7 @@ class Search:
     def _starts(self, count: int) -> int:
         """As many as a fixed amount of work allows, so that a seed always gives one answer."""
         work = max(count, 4) * max(self.surrogate.rp_count, 200)
-        return max(1, int(self.effort * _WORK / work))
+        return max(1, int(self.effort * _SEARCH_BUDGET / work))
 
     def _best_option(
         self, others_dbm: Singles, options: Floats, halving: Halving

@@ -36,7 +36,7 @@ _PROBE_DBM, _PROBE_SCANS = -40.0, 4000
 _LEVELS = 128
 """Whole dB above the sensitivity, up to which the chance of being heard is tabled."""
 _TYPICAL_LEVEL_DB = 30.0
-"""What a missed reading lacks, as it counts as the sensitivity."""
+"""A typical reading above the sensitivity: the error of a miss, which counts as the sensitivity."""
 
 
 class Radios(NamedTuple):

@@ -65,27 +65,27 @@ def centre_lines(body: shapely.Polygon) -> list[CentreLine]:
     # Two stretches between the same two nodes would be one wall, twice.
     between = {frozenset(node[end] for end in wall.ends): wall for wall in walls}
     return _joined_up(
-        [(_course(w, *(place_m[node[end]] for end in w.ends)), w) for w in between.values()]
+        [(_polyline(w, *(place_m[node[end]] for end in w.ends)), w) for w in between.values()]
     )
 
 
-def _course(wall: _Stretch, start_m: Floats, end_m: Floats) -> list[Floats]:
+def _polyline(wall: _Stretch, start_m: Floats, end_m: Floats) -> list[Floats]:
     """From node to node. To reach one that is off to its side, a wall bends rather than tilts."""
-    course_m = [start_m]
+    polyline_m = [start_m]
     for node_m, inward in ((start_m, 1), (end_m, -1)):
         aside_m = wall.normal @ (node_m - wall.through_m)
         if wall.radius_m - SKIN_M / 2 < abs(aside_m) < wall.length_m / 3:
             back_m = inward * 1.5 * abs(aside_m) * wall.direction
-            course_m.append(node_m - aside_m * wall.normal + back_m)
-    return [*course_m, end_m]
+            polyline_m.append(node_m - aside_m * wall.normal + back_m)
+    return [*polyline_m, end_m]
 
 
-def _joined_up(courses: list[tuple[list[Floats], _Stretch]]) -> list[CentreLine]:
-    """The courses as few straight lines: nodes that are no corner or junction are dropped."""
+def _joined_up(polylines: list[tuple[list[Floats], _Stretch]]) -> list[CentreLine]:
+    """The polylines as few straight lines: nodes that are no corner or junction are dropped."""
     numbers: dict[tuple[float, ...], int] = {}
     radius_m: dict[frozenset[int], float] = {}
-    for course_m, wall in courses:
-        run = [numbers.setdefault(tuple(point_m), len(numbers)) for point_m in course_m]
+    for polyline_m, wall in polylines:
+        run = [numbers.setdefault(tuple(point_m), len(numbers)) for point_m in polyline_m]
         radius_m |= {frozenset(pair): wall.radius_m for pair in itertools.pairwise(run)}
     points_m, lines = np.array(list(numbers)), []
     for chain in chains([sorted(pair) for pair in radius_m if len(pair) == 2]):

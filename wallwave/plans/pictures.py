@@ -65,7 +65,7 @@ def read_robot_map(path: Path) -> Drawing:
     grey = np.asarray(open_picture(picture, math.inf).convert("L"))
     occupancy = grey if keys.negate else 255 - grey
     occupied = occupancy > 255 * keys.occupied_thresh
-    if occupied.mean() > _MOST_INK and _is_blotted(occupied, keys.resolution):
+    if occupied.mean() > _MOST_INK and _has_filled_areas(occupied, keys.resolution):
         raise InputError(f"{picture} is largely occupied; check `negate`, or {_BY_HAND}")
     # A stray echo marks a cell or two on its own.
     occupied &= ndimage.correlate(occupied.astype(np.uint8), np.ones((5, 5), np.uint8)) > 2
@@ -78,9 +78,9 @@ def read_robot_map(path: Path) -> Drawing:
         cells = math.ceil(_NARROWEST_PASSAGE_M / keys.resolution)
         layers["outline"] = _opened(ndimage.grey_closing(seen, size=cells), cells)
     shapes = [
-        DrawnShape(name, affinity.affine_transform(blot, [cos, -sin, sin, cos, x_m, y_m]))
+        DrawnShape(name, affinity.affine_transform(blob, [cos, -sin, sin, cos, x_m, y_m]))
         for name, cells_in in layers.items()
-        for blot in _blots(cells_in, keys.resolution, path)
+        for blob in _ink_blobs(cells_in, keys.resolution, path)
     ]
     scale = f"{keys.resolution:g} m a pixel, as the file says"
     return Drawing(str(path), shapes, 1.0, scale, _pen_m(occupied, keys.resolution))
@@ -106,7 +106,7 @@ def read_picture(path: Path, width_m: float | None) -> Drawing:
     if not layers["walls"].any():
         problem = "it has no line as long as a wall"
         raise InputError(f"{path}: {problem}; check `image_width_m=`, or {_BY_HAND}")
-    shapes = [DrawnShape(n, blot) for n in layers for blot in _blots(layers[n], pixel_m, path)]
+    shapes = [DrawnShape(n, blob) for n in layers for blob in _ink_blobs(layers[n], pixel_m, path)]
     notes = ["a picture shows no materials; set them with `layers={'walls': 'brick'}`"]
     if "thin lines" in layers:
         cure = "`layers={'thin lines': 'wall'}` keeps them"
@@ -125,19 +125,19 @@ def _ink(grey: NDArray[np.uint8], step: int, pixel_m: float, path: Path) -> Mask
     grey = grey[-rows * step :, : columns * step].reshape(rows, step, columns, step).min((1, 3))
     ink = grey < _INK * paper
     tint = (grey < _PAPER * paper) & ~ndimage.maximum_filter(ink, 5)
-    if ink.mean() > _MOST_INK or tint.mean() > _MOST_TINT or _is_blotted(ink, pixel_m):
+    if ink.mean() > _MOST_INK or tint.mean() > _MOST_TINT or _has_filled_areas(ink, pixel_m):
         problem = "is not a drawing of lines on a plain ground, as it has shades or filled areas"
         raise InputError(f"{path} {problem}; {_BY_HAND}")
     return ink
 
 
-def _is_blotted(ink: Mask, pixel_m: float) -> bool:
+def _has_filled_areas(ink: Mask, pixel_m: float) -> bool:
     """Whether much of the ink is in areas that are too wide for a wall."""
     return bool(_opened(ink, math.ceil(_WIDEST_INK_M / pixel_m)).sum() > ink.sum() / 4)
 
 
 def _opened(ink: Mask, pixels: int) -> Mask:
-    """The ink that is at least this many pixels wide."""
+    """A morphological opening: the ink that is at least this many pixels wide."""
     return ndimage.grey_opening(ink, size=min(pixels, max(ink.shape)), mode="constant")
 
 
@@ -174,7 +174,7 @@ def _layers(ink: Mask, pixel_m: float) -> dict[str, Mask]:
     return layers
 
 
-def _blots(ink: Mask, pixel_m: float, path: Path) -> list[shapely.Geometry]:
+def _ink_blobs(ink: Mask, pixel_m: float, path: Path) -> list[shapely.Geometry]:
     """Each connected patch of ink as a polygon in metres, without the pixels' steps."""
     contours: Any = contourpy.contour_generator(z=np.pad(ink[::-1], 1), fill_type="OuterOffset")
     # Just under a half, so that pixels that touch at a corner are joined.

@@ -80,7 +80,7 @@ class Comparison:
 
 
 def _verdict(key: str, value: float, low: float, high: float) -> str:
-    """Judged on the digits that are shown, which are all that the public figures keep."""
+    """Compared after rounding, since the public surveys' values are stored rounded."""
     if math.isnan(value):
         return "unknown"
     value, low, high = (float(STATISTICS[key].text(each)) for each in (value, low, high))

@@ -118,7 +118,7 @@ def _identical_share(filled_dbm: Floats, place: Ints) -> float:
 
 
 def _twin_share(mean_dbm: Floats) -> float:
-    """Of the APs, those whose map is nearly another's. Not heard counts as the weakest mean."""
+    """The share of APs whose map is nearly another's. Not heard counts as the weakest mean."""
     maps_db = np.nan_to_num(mean_dbm - np.nanmin(mean_dbm))
     mapped = (np.isfinite(mean_dbm).sum(axis=0) >= _FEWEST_PLACES) & (np.ptp(maps_db, axis=0) > 0)
     if mapped.sum() < 2:

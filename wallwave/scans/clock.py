@@ -36,7 +36,7 @@ def read_times_s(
 
 
 def _likely_unit(times: Floats, xy_m: Floats, walks: Ints) -> str | None:
-    """That which makes the times dates of our age, or the walker's speed a person's."""
+    """That which makes the times recent Unix dates, or the walker's speed a person's."""
     typical = np.median(times)
     dated = [u for u in _GUESSED_UNITS if _UNIX_S[0] < typical / UNITS_PER_S[u] < _UNIX_S[1]]
     order = np.lexsort((times, walks))

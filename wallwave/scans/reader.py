@@ -30,7 +30,7 @@ from wallwave.scans.public_surveys import (
 )
 from wallwave.scans.scan_table import interpret
 from wallwave.scans.separate_positions import (
-    twin,
+    sibling_file,
     with_position_cells,
     with_positions,
     without_pandas_header,
@@ -203,9 +203,9 @@ def _open(
         )
     table = read(source, sheet)
     if not table.has_header and positions_file is None:
-        if rss_path := twin(path, "|".join(_POSITION_FILES), ("rss",)):
+        if rss_path := sibling_file(path, "|".join(_POSITION_FILES), ("rss",)):
             return _open(rss_path, sheet, path, stated)
-        positions_file = twin(path, "rss", _POSITION_FILES)
+        positions_file = sibling_file(path, "rss", _POSITION_FILES)
     if positions_file is None:
         return table, recognise(table)
     table, positions = without_pandas_header(table), without_pandas_header(read(positions_file))

@@ -23,7 +23,7 @@ _POSITION_CELL = re.compile(
 )
 
 
-def twin(path: Path, word: str, others: tuple[str, ...]) -> Path | None:
+def sibling_file(path: Path, word: str, others: tuple[str, ...]) -> Path | None:
     """The file beside `path` that has one of `others` in its name where that has `word`."""
     names = (re.sub(word, other, path.name, flags=re.IGNORECASE).casefold() for other in others)
     wanted = set(names) - {path.name.casefold()}

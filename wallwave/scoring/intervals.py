@@ -1,6 +1,6 @@
 """Intervals and paired tests, over trials and over test places.
 
-Single fixes are never taken as independent: those of one trial, place or walk share their luck.
+Single fixes are never taken as independent: those of one trial, place or walk are correlated.
 """
 
 import math
@@ -20,7 +20,7 @@ from wallwave.scoring.folds import fold_groups
 
 CONFIDENCE = 0.95
 _MOST_GROUPS = 200
-"""More test places are dealt at random into so many groups, which keeps stored trials small. The
+"""More test places are split at random into so many groups, which keeps stored trials small. The
 expected variance of the mean stays the same."""
 _RESAMPLES = 2000
 _FEWEST_TO_RESAMPLE = 5
@@ -125,7 +125,7 @@ class MeanErrors:
 
     @property
     def estimate(self) -> Estimate:
-        """Real scans have two sources of chance: the test places, and the draws of the trials."""
+        """Real scans have two sources of variance: the test places, and the draws of the trials."""
         over_trials, whole = Estimate.of(self.by_trial_m), ~np.isnan(self.by_trial_m)
         if self.scan_counts is None or not whole.any():
             return over_trials
@@ -152,7 +152,7 @@ def _resampled(means: Floats, counts: Ints) -> Estimate:
     shifts = residuals / (counts.sum() - counts)  # Of the mean, if that group is left out.
     error = float(shifts.std() * math.sqrt(size - 1))
     if size >= _FEWEST_TO_RESAMPLE and error:
-        picks = _times_picked(size)
+        picks = _bootstrap_counts(size)
         total = picks @ residuals
         shift = total / (picks @ counts)
         # The squared residuals about each resample's own mean, multiplied out.
@@ -165,7 +165,7 @@ def _resampled(means: Floats, counts: Ints) -> Estimate:
 
 
 @lru_cache(maxsize=8)
-def _times_picked(size: int) -> Floats:
+def _bootstrap_counts(size: int) -> Floats:
     """(resamples, groups): how often each group is in each resample. Always the same."""
     return np.random.default_rng(0).multinomial(size, [1 / size] * size, _RESAMPLES).astype(float)
 

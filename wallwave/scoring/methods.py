@@ -36,7 +36,7 @@ class NamedMethod:
     """Those that it was named with."""
 
     def fresh(self, ap_positions: Any = None) -> Model:
-        """A copy to fit. Methods that are to be told where the APs are, are told."""
+        """A copy to fit. A method with `ap_positions=None` is given the APs' positions."""
         model = copy.copy(self.estimator) if self.name else clone(self.estimator, safe=False)
         if ap_positions is not None and getattr(model, "ap_positions", False) is None:
             model.ap_positions = ap_positions

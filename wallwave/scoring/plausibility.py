@@ -18,7 +18,7 @@ _NEXT_SCAN_S, _FASTEST_M_S = 10.0, 2.5
 
 
 def doubts(survey: Scans, test: Scans | None) -> list[str]:
-    """Scores stay as they are, since each of these can be meant."""
+    """Warnings only, since each of these may be intended."""
     found = list(_about_strays("survey", survey))
     if test is not None:
         found += [*_about_strays("test", test), *_about_extent(survey, test)]

@@ -25,12 +25,12 @@ def score_reference(site: Site) -> Scores:
     """
     weakest_dbm = min(np.fmin.reduce(s.rss, None, initial=0) for s in (site.survey, site.test))
     knn = localizer("knn", k=1, metric="manhattan", not_heard_dbm=float(weakest_dbm) - 1)
-    hearing = replace(site, survey=_never_blind(site.survey), test=_never_blind(site.test))
+    hearing = replace(site, survey=_with_dummy_ap(site.survey), test=_with_dummy_ap(site.test))
     method = NamedMethod(REFERENCE, knn, "knn")
     return Scores(site, score(hearing, [method], radius=False, diagnostics=False).runs)
 
 
-def _never_blind(scans: Scans) -> Scans:
+def _with_dummy_ap(scans: Scans) -> Scans:
     """The recipe matches a scan that hears nothing like any other, where methods set it aside.
 
     One more AP that reads the same everywhere brings that about, and changes no distance.

@@ -38,7 +38,7 @@ class Site:
         return cls(sim.scenario.name, survey, test, sim.ap_positions, simulation=sim)
 
     def tell(self, name: str, survey: Scans) -> Any:
-        """What a method that names this keyword is told of `survey`, which it is fitted on."""
+        """The argument `name`, such as "plan", for a method whose `fit` on `survey` takes it."""
         sim = self.simulation
         if name == "plan":
             return plan_of(sim) if sim and self.plan is None else self.plan

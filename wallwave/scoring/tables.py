@@ -1,4 +1,4 @@
-"""The tables of a run: each method's figures, and what its fitted stages are like."""
+"""The tables of a run: each method's metrics, and what its fitted stages are like."""
 
 import math
 from collections.abc import Callable, Iterator

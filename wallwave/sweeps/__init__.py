@@ -1,1 +1,1 @@
-"""Error against a knob, over independent trials: `sweep`, and the standard suite `stress`."""
+"""Error against a setting, over independent trials: `sweep`, and the standard suite `stress`."""

@@ -28,7 +28,7 @@ from wallwave.sweeps.workers import Pool, local_pool
 
 DEFAULT_TRIALS = 20
 DEFAULT_MEASURED_TRIALS = 5
-"""Fewer, since most of the chance lies in the test places, which more trials do not change."""
+"""Fewer, since most of the variance is due to the test places, which more trials do not change."""
 MAX_TRIALS = 100_000
 _FEW_READINGS = 10_000_000
 """A study with fewer in all may well end before workers could start."""
@@ -95,7 +95,7 @@ class Execution:
     def score(
         self, name: str, batches: Sequence[Batch], keys: object
     ) -> tuple[list[list[list[CellMetrics]]], Store | None]:
-        """The figures by batch, trial and cell. Stored trials are reused for the same `keys`."""
+        """The metrics by batch, trial and cell. Stored trials are reused for the same `keys`."""
         counts = [self._trial_count(batch) for batch in batches]
         check_figure_formats(self.formats)
         if self.workers is not None and self.workers < 1:
@@ -131,7 +131,7 @@ class Execution:
                 set(range(len(tasks))) - {*done}, key=lambda n: (-_readings(tasks[n]), n)
             )
             waiting = {number: tasks[number] for number in order}
-            outcomes = self._here_at_first(waiting) if stays_here else run_tasks(waiting, pool)
+            outcomes = self._start_serially(waiting) if stays_here else run_tasks(waiting, pool)
             with closing(outcomes):
                 for number, (scores, data_files, survived) in outcomes:
                     done[number] = scores
@@ -166,7 +166,7 @@ class Execution:
         """The tasks of the first trial and of each later one, with the cells that they score.
 
         Measured scans have few trials, so each method and survey is a task of its own. A cell
-        without chance is scored only once.
+        without randomness is scored only once.
         """
         optimum = self.optimum and not batch.is_measured
         whole = TrialPlan(*batch, optimum, self.diagnostics, note_files)
@@ -181,7 +181,7 @@ class Execution:
             plans.append([(replace(whole, cells=[*p.values()]), [*p]) for p in parts.values()])
         return plans
 
-    def _here_at_first(
+    def _start_serially(
         self, tasks: Mapping[int, Task]
     ) -> Generator[tuple[int, TrialOutcome], None, None]:
         """Run tasks in this process, until their pace shows that workers would save time."""

@@ -105,7 +105,7 @@ class MeasuredSite:
 
 
 Subject = Scenario | MeasuredSite
-"""What a sweep varies."""
+"""What a sweep runs on: a scenario, or measured scans."""
 
 
 def open_subject(

@@ -44,7 +44,7 @@ def stress(scenario: SiteSource, methods: Any = None, **options: Any) -> StressR
     groups: dict[str, list[str]] = {}
     steps: dict[str, float] = {}
     skipped = []
-    # Each stress must start from the same state of rest.
+    # Each stress must start from the same baseline.
     site: Subject
     if isinstance(given, MeasuredSite):
         site, had_changes = (
@@ -53,7 +53,7 @@ def stress(scenario: SiteSource, methods: Any = None, **options: Any) -> StressR
         )
     else:
         rest = plan_cell(
-            with_methods(given, named), {"changes": _at_rest(given)}, named, {}
+            with_methods(given, named), {"changes": _baseline_changes(given)}, named, {}
         ).scenario
         assert isinstance(rest, Scenario)
         site, had_changes = rest, rest.changes.model_dump() != given.changes.model_dump()
@@ -91,7 +91,7 @@ def _why_not(item: Stress, site: Subject) -> str:
     return ""
 
 
-def _at_rest(scenario: Scenario) -> dict[str, Any]:
+def _baseline_changes(scenario: Scenario) -> dict[str, Any]:
     """`changes` as the conditions choose them, but for those that the scenario turns down."""
     own, usual = scenario.changes, scenario.with_overrides({"changes": {}}).changes
     rest: dict[str, Any] = {"ageing": own.ageing} if own.ageing < usual.ageing else {}

@@ -75,7 +75,7 @@ def standard_suite(scenario: Subject) -> list[Stress]:
     spacing_m, aps = scenario.survey.spacing_m, sim.own_ap_count
     spacings_m = [round(spacing_m * times, 2) for times in (0.75, 1, 1.5, 2.5)]
     counts = sorted({min(max(1, round(aps * times)), MAX_APS) for times in (0.4, 0.7, 1, 1.6)})
-    aged = scenario.changes.ageing  # The state of rest, which under `field` is another day.
+    aged = scenario.changes.ageing  # The baseline, which under `field` already has some ageing.
     ageings = [aged, *(level for level in (0.1, 0.25, 0.5, 1) if level > aged)]
     ageing, moved = key("changes.ageing"), key("changes.move_aps.share", 0.01)
     sigma, walls = key("propagation.shadowing.sigma_db"), key("propagation.wall_loss_scale")

@@ -25,9 +25,9 @@ from wallwave.sweeps.measured import MeasuredSite, Subject
 from wallwave.sweeps.study import Cell
 
 CellMetrics = dict[str, dict[str, Any]]
-"""The figures of each method in one cell."""
+"""The metrics of each method in one cell."""
 BY_GROUP = "by_group_m"
-"""Among the figures on measured scans: the mean error in each of the `resampling_groups`."""
+"""Among the metrics on measured scans: the mean error in each of the `resampling_groups`."""
 
 
 class TrialOutcome(NamedTuple):

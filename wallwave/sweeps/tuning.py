@@ -46,15 +46,15 @@ def choose(
             rivals[str([test.setting(cell)[key] for key in scans])].append(cell)
         for cells in rivals.values():
             best = min(cells, key=survey_m.__getitem__)
-            tested = _chosen_apart([errors[c] for c in cells]) if test is folds else errors[best]
+            tested = _nested_cv([errors[c] for c in cells]) if test is folds else errors[best]
             choice = {"method": method} | {key: test.setting(best)[key] for key in (*own, *scans)}
             choice["survey_m"] = survey_m[best]
             choices.append(choice | dict(zip(_TEST_COLUMNS, tested.interval, strict=True)))
     return tuple(choices)
 
 
-def _chosen_apart(rivals: list[MeanErrors]) -> MeanErrors:
-    """The errors of each part of the places, under the value that the other parts choose.
+def _nested_cv(rivals: list[MeanErrors]) -> MeanErrors:
+    """Nested cross-validation: each part of the places under the value that the others choose.
 
     The lowest of many cross-validated errors is optimistic, and a lone survey has no test to
     show that (Tsamardinos, Greasidou and Borboudakis 2018, Machine Learning 107:1895).

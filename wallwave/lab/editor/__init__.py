@@ -1,1 +1,5 @@
-"""The live floor plan. `bench`, `edits` and `knobs` know nothing of the browser."""
+"""The live floor plan.
+
+A `Bench` is the editor's state, and a `Knob` a slider. Those and the `*_edits` modules know nothing
+of the browser.
+"""

@@ -18,7 +18,7 @@ from wallwave.lab.limits import MAX_SCENARIO_BYTES
 _KEY = "wallwave work "
 _SETTLE_S = 0.2
 _ANSWER_S = 30
-_PART = 400_000
+_CHUNK = 400_000
 """Characters read at a time. A message from the browser may have 1 MB, with its escapes."""
 
 
@@ -37,7 +37,7 @@ class Backup:
         """The `yaml`, the terms `set_aside`, and whether it was `unsaved`; by default the tab's."""
         text = ""
         while len(text) < 2 * MAX_SCENARIO_BYTES:
-            if not (part := await self._ask(f"return {_item(name)}.substr({len(text)}, {_PART})")):
+            if not (part := await self._ask(f"return {_item(name)}.substr({len(text)}, {_CHUNK})")):
                 break
             text += part
         with suppress(ValueError):

@@ -66,7 +66,7 @@ def listed_aps(scenario: Scenario) -> dict[str, AccessPoint]:
 
 
 def radio_names(sim: Simulation) -> list[str]:
-    """What can be mapped alone: each AP and second band. An impostor is mapped with its victim."""
+    """What can be mapped alone: each AP and second band. An impostor joins the AP it copies."""
     radios = sim.networks().radios
     return [ap.name for ap in radios.access_points if not (ap.copies or ap.name in radios.silent)]
 
@@ -142,7 +142,7 @@ class Bench:
         )
 
     def looking(self, **changes: Any) -> Self:
-        """With another spot, floor or AP in view. One that no longer exists is let go."""
+        """With another spot, floor or AP in view. One that no longer exists is dropped."""
         view = View.model_validate(self.view.model_dump() | changes)
         if view.ap not in radio_names(self.sim):
             view = view.model_copy(update={"ap": None})

@@ -111,7 +111,7 @@ def _one_scan_dbm(bench: Bench) -> Floats:
 
 
 def _mean_dbm(bench: Bench) -> Floats:
-    """The AP in hand is mapped apart from the rest, whose map a drag finds in the cache."""
+    """The AP being dragged is mapped apart from the rest, whose map a drag finds in the cache."""
     view, radios = bench.view, bench.sim.networks().radios
     radios = replace(radios, building=_building_of(radios.building.floors))
     senders = [ap for ap in radios.access_points if view.ap in (None, ap.copies or ap.name)]

@@ -75,7 +75,7 @@ class Inspector:
             return
         self._drawn = None
         self._figures.classes(add="stale")
-        # Figures are slower than the map, so they wait until the hand has come to rest.
+        # Figures are slower than the map, so they wait until the drag has ended.
         await asyncio.sleep(_SETTLE_S)
         if bench is self._tab.bench and not self._tab.dragging:
             try:

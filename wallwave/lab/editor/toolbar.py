@@ -1,4 +1,4 @@
-"""Above the plan: the tools, the options of the one in hand, and the chosen AP's settings."""
+"""Above the plan: the tools, the options of the active one, and the chosen AP's settings."""
 
 from collections.abc import Callable
 from typing import Any

@@ -36,7 +36,7 @@ class Tool:
 
 
 def with_ap_moved(bench: Bench, name: str, to: Point, gesture: int) -> Bench:
-    """A map of one AP turns to the one in hand."""
+    """A map of one AP switches to the one being dragged."""
     bench = bench.edited(ap_edits.change(bench.sim, name, at=to), gesture)
     return bench.choosing(name) if bench.view.ap else replace(bench, last_touched=name)
 

@@ -20,7 +20,7 @@ def open_upload(content: bytes, name: str) -> Scenario:
     if len(content) > MAX_SCENARIO_BYTES:
         problem = f"{name} is over the lab's limit of {MAX_SCENARIO_BYTES // 10**6} MB"
         raise InputError(f"{problem} for a scenario; use `wallwave run` for it")
-    return _rehearsed(parse_scenario(content, name=name))
+    return _dry_run(parse_scenario(content, name=name))
 
 
 def open_plan(paths: Sequence[Path], options: dict[str, Any]) -> tuple[Scenario, tuple[str, ...]]:
@@ -29,7 +29,7 @@ def open_plan(paths: Sequence[Path], options: dict[str, Any]) -> tuple[Scenario,
 
     robot_maps = [_kept_to_its_folder(path) for path in paths if is_scenario_path(path)]
     plan = import_plan(robot_maps or paths, **options)
-    return _rehearsed(plan.scenario), plan.notes
+    return _dry_run(plan.scenario), plan.notes
 
 
 def _kept_to_its_folder(robot_map: Path) -> Path:
@@ -41,8 +41,8 @@ def _kept_to_its_folder(robot_map: Path) -> Path:
     return robot_map
 
 
-def _rehearsed(scenario: Scenario) -> Scenario:
-    """Do here what the server will do for the page, where nothing could stop it."""
+def _dry_run(scenario: Scenario) -> Scenario:
+    """Draw it once here, under the time limit, which the server's own drawing does not have."""
     bench = Bench.of(editable(scenario))
     signal_drawing(bench.looking(ap=None))
     return bench.scenario
