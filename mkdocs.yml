@@ -30,8 +30,10 @@ plugins:
           options:
             preload_modules: [simulator, localization]
             docstring_section_style: list
-            # Griffe cannot see the parameters that @estimator makes, nor "x, y: ..." as two.
-            docstring_options: {warn_missing_types: false, warn_unknown_params: false}
+            docstring_options:
+              returns_multiple_items: false
+              warn_missing_types: false
+              warn_unknown_params: false # It cannot see the parameters that @estimator makes.
             extensions: [docs/site_hooks.py:DoctestExamples]
             filters: ["!^_"]
             inherited_members: true
