@@ -137,7 +137,9 @@ def commands_markdown() -> str:
         rows, shared = [], defaultdict(list)
         for parameter in command.params:
             flags = [flag for flag in parameter.opts + parameter.secondary_opts if flag[0] == "-"]
-            usage = f"{', '.join(flags)} {parameter.metavar or ''}".strip()
+            takes_value = flags and not parameter.is_flag
+            value = parameter.metavar or ("VALUE" if takes_value else "")
+            usage = f"{', '.join(flags)} {value}".strip()
             meaning, default = parameter.help, parameter.default
             if default:
                 meaning += f" Default: `{flags[0] if default is True else default}`."
