@@ -2,19 +2,16 @@
 
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
-from typing import TypeVar
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.spatial.distance import cdist
 
-from localization.arrays import Floats, Ints, Singles
+from localization.arrays import Floats, Ints
+from localization.auto.kriging import UNSEEN
 from localization.auto.series import kernel
 
 Patch = tuple[Floats, Floats, Floats]
 """Some neighbouring RPs: their positions, their values, and how many scans each value averages."""
-
-_Array = TypeVar("_Array", Floats, Singles)
 
 _FAR_M = 1e9
 """Padding points are this far from all others, and so uncorrelated with them."""
@@ -35,18 +32,12 @@ class Covariance:
     variance: float = 1.0
 
     def scaled(self, points: Floats) -> Floats:
+        """In units in which the correlation is exp(-distance)."""
         return points * [1, 1, self.height_stretch] / self.length_m
 
-    def correlations(self, rps: Floats, points: Floats) -> tuple[Singles, Singles]:
-        """Among the RPs, and from the RPs to the points."""
-        rps = self.scaled(rps)
-        among, to_points = (cdist(rps, to).astype(np.float32) for to in (rps, self.scaled(points)))
-        return _correlation(among), _correlation(to_points)
-
     def noise(self, counts: Floats | Ints) -> Floats:
-        """The noise variance of a mean of so many scans; infinite for none."""
-        with np.errstate(divide="ignore"):
-            return self.nugget + self.scan_noise / counts
+        """The noise variance of a mean of so many scans."""
+        return np.where(counts, self.nugget + self.scan_noise / np.maximum(counts, 1), UNSEEN)
 
 
 def fit_covariance(patches: list[Patch], spacing_m: float) -> Covariance:
@@ -133,7 +124,7 @@ def _cholesky(lower: Floats, diagonal: Floats, values: Floats) -> None:
             values[i, p] *= diagonal[i, p]
 
 
-def _correlation(lengths_apart: _Array) -> _Array:
+def _correlation(lengths_apart: Floats) -> Floats:
     # The cap keeps products clear of subnormal numbers, which are very slow.
     exponents = np.minimum(lengths_apart, 15)
     return np.exp(np.negative(exponents, out=exponents), out=exponents)

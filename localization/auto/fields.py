@@ -1,23 +1,21 @@
 """Each AP's signal strength, and its chance of being heard, as fields fitted to the survey."""
 
 import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
-from scipy.spatial.distance import cdist
 
-from localization.arrays import Floats, Ints, Singles
+from localization.arrays import Floats, Ints, Mask, Singles
 from localization.auto.covariance import Covariance, Patch, fit_covariance
-from localization.auto.grid import BLOCK_CELLS, CellGrid
-from localization.auto.kriging import Kriged, krige, kriged_mean
+from localization.auto.grid import TILE_CELLS, CellGrid
+from localization.auto.kriging import NO_RP, Samples, krige, left_out_errors
 from localization.auto.path_loss import PathLoss
 from localization.auto.rp_statistics import RpStatistics
 from localization.threads import map_chunks
 
-_NEIGHBOURS = 144
-"""The fewest RPs that a block is kriged from."""
+_NEIGHBOURS, _NEIGHBOURS_PER_OWN_RP = 48, 2
+"""A tile is kriged from at least so many RPs. Nearer ones screen off those that are farther."""
 _PATCHES, _PATCH_RPS = 100, 48
 """The covariance is fitted to at most this many patches, of this many neighbouring RPs."""
 _LEAST_NOISE_DB = 0.5
@@ -32,10 +30,7 @@ class FieldModel(NamedTuple):
 
 
 class Fields:
-    """Signal is a path-loss trend plus kriged shadowing; chance is the kriged hit rate.
-
-    Each block of the grid is kriged from the RPs in and around it, so that cost grows linearly.
-    """
+    """Signal is a path-loss trend plus kriged shadowing; chance is the kriged hit rate."""
 
     def __init__(
         self, survey: RpStatistics, grid: CellGrid, model: FieldModel | None = None
@@ -43,66 +38,64 @@ class Fields:
         self.survey, self.grid = survey, grid
         self._heard = survey.hits > 0
         trends = model.trends if model else PathLoss.fit(survey.rps, survey.mean_dbm)
-        self._shadowing_db = survey.mean_dbm - trends(survey.rps).T
+        self._shadowing_db = np.ascontiguousarray(survey.mean_dbm - trends(survey.rps).T)
         self.model = model or FieldModel(trends, *self._fit_covariances())
         self.unexplained_db2 = self._unexplained_db2()
-        self._block_of_rp = KDTree(grid.points.reshape(-1, 3)).query(survey.rps)[1] // BLOCK_CELLS
-        self._around = list(self._neighbourhoods())
-        self.aps_of_block = [np.flatnonzero(self._heard[rps].any(axis=0)) for rps in self._around]
+        _, shadowing, hearing = self.model
+        scans = survey.scans[:, None]
+        self._shadowing = Samples(
+            shadowing.scaled(survey.rps), self._shadowing_db, shadowing.noise(survey.hits)
+        )
+        self._hearing = Samples(
+            hearing.scaled(survey.rps), survey.hits / scans, hearing.noise(scans)
+        )
+        self._near, self._is_own = self._neighbourhoods()
+        self.aps_of_block = [self._heard_at(near[near != NO_RP]) for near in self._near]
 
     def predict(self, block: int) -> tuple[Singles, Singles, Singles]:
         """A reading's mean in dBm, variance in dB² and chance, by (AP of the block, cell)."""
-        aps, cells = self.aps_of_block[block], self.grid.points[block]
-        shadowing = self._shadowing(self._around[block], aps, cells)
-        chance = kriged_mean(*self._hearing(self._around[block], aps, cells))
-        mean_dbm = self.model.trends(cells, aps) + shadowing.mean
-        variance_db2 = shadowing.variance + np.float32(self.unexplained_db2)
-        return mean_dbm, variance_db2, chance.clip(0, 1)
+        aps, near, cells = self.aps_of_block[block], self._near[block], self.grid.points[block]
+        trends, shadowing, hearing = self.model
+        tiles = cells.reshape(-1, TILE_CELLS, 3)
+        kriged = krige(self._shadowing, aps, near, shadowing.scaled(tiles), shadowing.variance)
+        chance = krige(self._hearing, aps, near, hearing.scaled(tiles)).mean
+        variance_db2 = kriged.variance + np.float32(self.unexplained_db2)
+        return trends(cells, aps) + kriged.mean, variance_db2, chance.clip(0, 1)
 
     def left_out(self) -> tuple[Floats, Floats]:
         """By (RP, AP), the signal where heard and the chance, as the other RPs predict them."""
-        mean_dbm, chance = self.survey.mean_dbm.copy(), np.zeros(self._heard.shape)
+        mean_dbm, chance = self.survey.mean_dbm.copy(), self._hearing.values.copy()
 
         def fill(block: int) -> None:
-            near = self._around[block]
-            own = self._block_of_rp[near] == block
-            aps = np.flatnonzero(self._heard[near[own]].any(axis=0))
-            links, no_cells = np.ix_(near[own], aps), np.empty((0, 3))
-            mean_dbm[links] -= self._shadowing(near, aps, no_cells).left_out_errors.T[own]
-            among, to_cells, noise, rates = self._hearing(near, aps, no_cells)
-            hearing = krige(among, to_cells, np.tile(noise, (len(aps), 1)), rates)
-            chance[links] = (rates - hearing.left_out_errors).T[own]
+            near, is_own = self._near[block], self._is_own[block]
+            aps = self._heard_at(near[is_own])
+            for samples, predicted in ((self._shadowing, mean_dbm), (self._hearing, chance)):
+                errors = left_out_errors(samples, aps, near)
+                predicted[np.ix_(near[is_own], aps)] -= errors[:, is_own].T
 
-        map_chunks(fill, np.unique(self._block_of_rp).tolist())
+        map_chunks(fill, range(len(self._near)))
         return mean_dbm, chance.clip(0, 1)
 
-    def _shadowing(self, near: Ints, aps: Ints, cells: Floats) -> Kriged:
-        """The shadowing of some APs, kriged from some RPs."""
-        covariance, links = self.model.shadowing, np.ix_(near, aps)
-        correlations = covariance.correlations(self.survey.rps[near], cells)
-        noise = covariance.noise(self.survey.hits[links]).T
-        return krige(*correlations, noise, self._shadowing_db[links].T, covariance.variance)
+    def _heard_at(self, rps: Ints) -> Ints:
+        return np.flatnonzero(self._heard[rps].any(axis=0))
 
-    def _hearing(
-        self, near: Ints, aps: Ints, cells: Floats
-    ) -> tuple[Singles, Singles, Floats, Floats]:
-        """The arguments for kriging the hit rate, whose noise is the same for every AP."""
-        covariance = self.model.hearing
-        correlations = covariance.correlations(self.survey.rps[near], cells)
-        noise = covariance.noise(self.survey.scans[near])
-        return *correlations, noise, self.survey.hit_rate(near, aps).T
-
-    def _neighbourhoods(self) -> Iterator[Ints]:
-        """For each block its own RPs, and the others that correlate best with it."""
-        scaled = self.model.shadowing.scaled
-        rps = scaled(self.survey.rps)
-        tree = KDTree(rps)
-        for block, cells in enumerate(scaled(self.grid.points)):
-            own = np.flatnonzero(self._block_of_rp == block)
-            count = max(_NEIGHBOURS, 2 * len(own))
-            pool = tree.query(cells.mean(axis=0), range(1, min(4 * count, len(rps)) + 1))[1]
-            nearest = cdist(rps[pool], cells).min(axis=1).argsort(kind="stable")[:count]
-            yield np.union1d(own, pool[nearest])
+    def _neighbourhoods(self) -> tuple[Ints, Mask]:
+        """By (block, tile): its own RPs and then those nearest to it; and which are its own."""
+        rps = self._shadowing.rps
+        tiles = self.model.shadowing.scaled(self.grid.points.reshape(-1, TILE_CELLS, 3))
+        tile_of_rp = self.grid.tree.query(self.survey.rps)[1] // TILE_CELLS
+        counts = np.bincount(tile_of_rp, minlength=len(tiles)) * _NEIGHBOURS_PER_OWN_RP
+        counts = counts.clip(_NEIGHBOURS)
+        low, high = tiles.min(axis=1), tiles.max(axis=1)
+        pool = KDTree(rps).query((low + high) / 2, range(1, min(2 * counts.max(), len(rps)) + 1))[1]
+        beyond = np.maximum(low[:, None] - rps[pool], rps[pool] - high[:, None]).clip(0)
+        is_own = tile_of_rp[pool] == np.arange(len(tiles))[:, None]
+        order = np.where(is_own, -1, (beyond**2).sum(axis=2)).argsort(kind="stable")
+        order = order[:, : counts.max()]
+        near, is_own = (np.take_along_axis(each, order, 1) for each in (pool, is_own))
+        near[np.arange(near.shape[1]) >= counts[:, None]] = NO_RP
+        shape = len(self.grid.points), -1, near.shape[1]
+        return near.reshape(shape), is_own.reshape(shape)
 
     def _unexplained_db2(self) -> float:
         """The variance of a reading about the field: the nugget and the noise between scans."""

@@ -1,6 +1,7 @@
 """The places where a phone may be: square cells around the survey, in blocks of neighbours."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -11,7 +12,8 @@ from localization.density import dense_areas
 from localization.geometry import distinct_rows
 from localization.storeys import find_storeys
 
-BLOCK_CELLS = 256
+BLOCK_CELLS, TILE_CELLS = 256, 64
+"""Cells are scored by the block, and kriged by the tile. Both are compact patches of floor."""
 
 _FEWEST_CELLS = 2000
 _MOST_CELLS = 30_000
@@ -41,6 +43,11 @@ class CellGrid:
     spacing_m: float
     """The survey's typical distance between RPs."""
 
+    @cached_property
+    def tree(self) -> KDTree:
+        """Of all cells, block after block."""
+        return KDTree(self.points.reshape(-1, 3), balanced_tree=False)
+
 
 def build_grids(
     rps: Floats, cells_per_spacing: int, aps_per_scan: float = 1, reach_m: float = 0
@@ -63,7 +70,7 @@ def build_grids(
         return [_cover(each, *shape) for each in storeys]
 
     def grid(step_m: float) -> CellGrid:
-        cells = np.array([block for storey in cover(step_m) for block in _blocks(storey)])
+        cells = np.concatenate([_blocks(storey) for storey in cover(step_m)])
         points, log_prior = cells[..., :3].copy(), cells[..., 3].astype(np.float32)
         return CellGrid(points, log_prior, step_m, spacing_m)
 
@@ -113,13 +120,19 @@ def _square(side: int) -> Ints:
     return np.indices((side, side)).reshape(2, -1).T
 
 
-def _blocks(cells: Floats) -> list[Floats]:
-    """Cut across the longer side until each part is one block."""
-    n_blocks = -(-len(cells) // BLOCK_CELLS)
-    if n_blocks > 1:
-        along = cells[:, np.ptp(cells[:, :2], axis=0).argmax()]
-        parts = np.split(cells[along.argsort(kind="stable")], [n_blocks // 2 * BLOCK_CELLS])
-        return [block for part in parts for block in _blocks(part)]
-    block = np.resize(cells, (BLOCK_CELLS, 4))
-    block[len(cells) :, 3] = -np.inf
-    return [block]
+def _blocks(cells: Floats) -> Floats:
+    """(blocks, cells, 4). The last block is padded with copies of its last cell, of prior 0."""
+    cells = _in_patches(cells)
+    padding = np.tile([*cells[-1, :3], -np.inf], (-len(cells) % BLOCK_CELLS, 1))
+    return np.vstack([cells, padding]).reshape(-1, BLOCK_CELLS, 4)
+
+
+def _in_patches(cells: Floats) -> Floats:
+    """Cut across the longer side until each part is one block, and then one tile."""
+    if len(cells) <= TILE_CELLS:
+        return cells
+    size = BLOCK_CELLS if len(cells) > BLOCK_CELLS else TILE_CELLS
+    x_m, y_m = cells[:, 0], cells[:, 1]
+    along = x_m if x_m.max() - x_m.min() >= y_m.max() - y_m.min() else y_m
+    cells, half = cells[along.argsort(kind="stable")], -(-len(cells) // size) // 2 * size
+    return np.concatenate([_in_patches(cells[:half]), _in_patches(cells[half:])])

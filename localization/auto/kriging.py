@@ -1,20 +1,39 @@
 """Gaussian-process regression (kriging) of many fields that were each seen at some of the RPs.
 
+Points come in tiles, and each tile is kriged from the RPs around it, so cost grows linearly.
 Equation numbers are those of Rasmussen and Williams, Gaussian Processes for Machine Learning.
 """
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
 
 from localization.arrays import Floats, Ints, Singles
+from localization.auto.series import kernel, quick_exp
 
+NO_RP = -1
+"""Pads the neighbours of a tile that has fewer than others."""
+UNSEEN = 1e6
+"""The noise where a field was not seen. A kernel with fast maths cannot test for infinity."""
 _LOCAL_SHARE = 0.55
 """The weight of the interpolation variance, against that of eq. 2.26."""
 _SPREAD_TO_VARIANCE = 0.4
 """Scales the weighted spread of the neighbouring values into a variance."""
+_FARTHEST = np.float32(15)
+"""In correlation lengths. The cap keeps products clear of subnormal numbers, which are slow."""
+_ROW_MULTIPLE = 32
+"""Rows of a matrix are padded to a multiple of this, which vector instructions fill exactly."""
+
+
+class Samples(NamedTuple):
+    """Zero-mean fields of one covariance, as the survey saw them."""
+
+    rps: Floats
+    """(RPs, 3), in units in which the correlation is exp(-distance)."""
+    values: Floats
+    """(RPs, fields)"""
+    noise: Floats
+    """(RPs, fields), or (RPs, 1) for all alike, as a share of the fields' variance."""
 
 
 class Kriged(NamedTuple):
@@ -26,90 +45,140 @@ class Kriged(NamedTuple):
     The spread (Yamamoto's interpolation variance) is small within a room and large across a wall,
     which eq. 2.26 cannot know.
     """
-    left_out_errors: Floats
-    """(fields, RPs): each value less what the other RPs predict for it (eq. 5.12); else 0."""
 
 
-def krige(
-    among: Singles, to_points: Singles, noise: Floats, values: Floats, prior: float | None = None
-) -> Kriged:
-    """Zero-mean fields, from the RPs' correlations with each other and with some points.
+def krige(samples: Samples, fields: Ints, near: Ints, points: Floats, prior: float = 0) -> Kriged:
+    """Some `fields` at (tiles, points, 3), from the (tiles, RPs) that are `near` each tile.
 
-    `values` and their `noise` are (fields, RPs); infinite noise marks an RP where a field was not
-    seen. Fields with the same noise share a solve. Only with the fields' `prior` variance is the
-    variance found.
+    Only with the fields' `prior` variance is the variance found.
     """
-    alike: dict[bytes, list[int]] = {}
-    for field, row in enumerate(noise):
-        alike.setdefault(row.tobytes(), []).append(field)
-    groups = np.concatenate([*alike.values()]), np.cumsum([0, *map(len, alike.values())])
-    variance = np.empty((len(values), 0 if prior is None else to_points.shape[1]), np.float32)
-    coefficients, errors = np.zeros((2, *values.shape))
-    seen = np.ascontiguousarray(noise), np.ascontiguousarray(values)
-    _krige(among, to_points, *seen, prior or 0.0, *groups, coefficients, errors, variance)
-    return Kriged(coefficients.astype(np.float32) @ to_points, variance, errors)
+    mean, variance = np.zeros((2, len(fields), *points.shape[:2]), np.float32)
+    _krige(*samples, fields, near, points, float(prior), mean, variance)
+    return Kriged(*(each.reshape(len(fields), points.size // 3) for each in (mean, variance)))
 
 
-def kriged_mean(among: Singles, to_points: Singles, noise: Floats, values: Floats) -> Singles:
-    """`krige(...).mean` for fields that share one (RPs,) `noise`, which needs no inverse."""
-    factor = cho_factor(among + np.diag(noise.astype(np.float32)), check_finite=False)
-    return cho_solve(factor, values.T.astype(np.float32), check_finite=False).T @ to_points
+def left_out_errors(samples: Samples, fields: Ints, near: Ints) -> Singles:
+    """(fields, tiles, RPs near): each value less what the tile's other RPs predict (eq. 5.12)."""
+    errors = np.zeros((len(fields), *near.shape), np.float32)
+    _krige(*samples, fields, near, np.empty((len(near), 0, 3)), 0.0, errors, errors)
+    return errors
 
 
-@numba.njit(nogil=True, cache=True, error_model="numpy")
+@kernel(cache=True)
 def _krige(
-    among: Singles,
-    to_points: Singles,
-    noise: Floats,
-    values: Floats,
+    rps: Floats,
+    all_values: Floats,
+    all_noise: Floats,
+    fields: Ints,
+    near: Ints,
+    points: Floats,
     prior: float,
-    order: Ints,
-    starts: Ints,
-    coefficients: Floats,
-    errors: Floats,
+    mean: Singles,
     variance: Singles,
 ) -> None:
-    for group in range(len(starts) - 1):
-        own_noise = noise[order[starts[group]]]
-        seen = np.flatnonzero(own_noise < np.inf)
-        n = len(seen)
-        # Single precision is twice as fast, and the noise keeps the matrix well conditioned.
-        matrix = np.empty((n, n), np.float32)
-        to_seen = np.empty((n, variance.shape[1]), np.float32)
+    """Without points, `mean` gets the errors of leaving each RP out."""
+    for tile in range(len(near)):
+        own = near[tile, : (near[tile] != NO_RP).sum()]
+        among, to_points = _correlations(rps[own], rps[own]), _correlations(rps[own], points[tile])
+        values, noise = np.empty((2, len(fields), len(own)), np.float32)
+        # Fields with the same noise share a solve, and sorting by a checksum brings them together.
+        checksum = np.zeros(len(fields))
+        for i, rp in enumerate(own):
+            for f, field in enumerate(fields):
+                values[f, i] = all_values[rp, field]
+                noise[f, i] = all_noise[rp, min(field, all_noise.shape[1] - 1)]
+                checksum[f] += noise[f, i] * np.sqrt(i + 2.5)
+        last = -1
+        for f in np.argsort(checksum):
+            if last < 0 or _differ(noise[f], noise[last]):
+                last, seen = f, np.flatnonzero(noise[f] < UNSEEN)
+                inverse = _inverse(among, noise[f], seen)
+                to_seen = np.zeros((inverse.shape[1], points.shape[1]), np.float32)
+                for i in range(len(seen)):
+                    for point in range(points.shape[1]):
+                        to_seen[i, point] = to_points[seen[i], point]
+                weights = np.dot(inverse, to_seen) if to_seen.size else to_seen
+            seen_values = values[f][seen]
+            if points.shape[1]:
+                _predict(weights, to_seen, seen_values, prior, mean[f, tile], variance[f, tile])
+                continue
+            for i in range(len(seen)):
+                total = np.float32(0)
+                for j in range(len(seen)):
+                    total += inverse[i, j] * seen_values[j]
+                mean[f, tile, seen[i]] = total / inverse[i, i]
+
+
+@kernel()
+def _differ(some: Singles, others: Singles) -> bool:
+    count = 0
+    for i in range(len(some)):
+        count += some[i] != others[i]
+    return count > 0
+
+
+@kernel()
+def _correlations(rps: Floats, points: Floats) -> Singles:
+    x, y, z = (points - rps[0]).T.astype(np.float32).copy()
+    found = np.empty((len(rps), len(points)), np.float32)
+    for i in range(len(rps)):
+        rp_x, rp_y, rp_z = (rps[i] - rps[0]).astype(np.float32)
+        for j in range(len(points)):
+            dx, dy, dz = x[j] - rp_x, y[j] - rp_y, z[j] - rp_z
+            found[i, j] = quick_exp(-min(np.sqrt(dx * dx + dy * dy + dz * dz), _FARTHEST))
+    return found
+
+
+@kernel()
+def _inverse(among: Singles, noise: Singles, seen: Ints) -> Singles:
+    """Of the correlations plus the noise of the `seen` RPs, with its rows padded by zeros.
+
+    Gauss-Jordan elimination needs no pivoting here, and for a few dozen RPs it is three to five
+    times as fast as LAPACK. The noise keeps the matrix well enough conditioned for 32 bits.
+    """
+    n, width = len(seen), -(-len(seen) // _ROW_MULTIPLE) * _ROW_MULTIPLE
+    matrix, row = np.zeros((n, width), np.float32), np.empty(width, np.float32)
+    for i in range(n):
+        for j in range(n):
+            matrix[i, j] = among[seen[i], seen[j]]
+        matrix[i, i] += noise[seen[i]]
+    for pivot in range(n):
+        scale = np.float32(1) / matrix[pivot, pivot]
+        for j in range(width):
+            row[j] = matrix[pivot, j] * scale
+        row[pivot] += scale  # So that the same update also fills the pivot's column.
         for i in range(n):
-            for j in range(n):
-                matrix[i, j] = among[seen[i], seen[j]]
-            matrix[i, i] += own_noise[seen[i]]
-            for point in range(to_seen.shape[1]):
-                to_seen[i, point] = to_points[seen[i], point]
-        inverse = np.linalg.inv(matrix).T  # Symmetric, and so in C order.
-        weights = np.dot(inverse, to_seen)
-        for field in order[starts[group] : starts[group + 1]]:
-            _find_variance(weights, to_seen, values[field], seen, prior, variance[field])
-            for i in range(n):
-                total = 0.0
-                for j in range(n):
-                    total += inverse[i, j] * values[field, seen[j]]
-                coefficients[field, seen[i]], errors[field, seen[i]] = total, total / inverse[i, i]
+            factor = matrix[i, pivot]
+            for j in range(width):
+                matrix[i, j] -= factor * row[j]
+        for j in range(width):
+            matrix[pivot, j] = row[j]
+        matrix[pivot, pivot] = scale
+    return matrix
 
 
-@numba.njit(nogil=True, fastmath=True, error_model="numpy")
-def _find_variance(
-    weights: Singles, to_seen: Singles, values: Floats, seen: Ints, prior: float, variance: Singles
+@kernel()
+def _predict(
+    weights: Singles,
+    to_seen: Singles,
+    values: Singles,
+    prior: float,
+    mean: Singles,
+    variance: Singles,
 ) -> None:
-    """Of one field, from the (seen RPs, points) weights and correlations."""
-    zero, count = np.float32(0), len(variance)
-    mean, explained = np.zeros(count, np.float32), np.zeros(count, np.float32)
-    total, spread = np.zeros(count, np.float32), np.zeros(count, np.float32)
-    for i in range(len(weights)):
-        value = np.float32(values[seen[i]])
+    """One field, from the (seen RPs, points) weights and correlations."""
+    count = len(mean)
+    for i in range(len(values)):
         for point in range(count):
-            mean[point] += value * weights[i, point]
+            mean[point] += values[i] * weights[i, point]
+    if not prior:
+        return
+    explained, total, spread = np.zeros((3, count), np.float32)
+    for i in range(len(values)):
+        value = values[i]
+        for point in range(count):
+            weight, gap = max(weights[i, point], np.float32(0)), value - mean[point]
             explained[point] += to_seen[i, point] * weights[i, point]
-    for i in range(len(weights)):
-        value = np.float32(values[seen[i]])
-        for point in range(count):
-            weight, gap = max(weights[i, point], zero), value - mean[point]
             total[point] += weight
             spread[point] += weight * gap * gap
     for point in range(count):

@@ -29,9 +29,6 @@ class RpStatistics:
     repeats: float
     """Its degrees of freedom."""
 
-    def hit_rate(self, rps: Ints, aps: Ints) -> Floats:
-        return self.hits[np.ix_(rps, aps)] / self.scans[rps, None]
-
     def only(self, kept: Mask) -> Self:
         """The survey without the other RPs."""
         columns = ("rps", "scans", "hits", "mean_dbm")

@@ -14,7 +14,7 @@ from sklearn.gaussian_process.kernels import Matern
 from localization.auto import likelihood
 from localization.auto.covariance import Covariance, fit_covariance
 from localization.auto.grid import build_grids
-from localization.auto.kriging import krige, kriged_mean
+from localization.auto.kriging import NO_RP, UNSEEN, Samples, krige, left_out_errors
 from localization.auto.path_loss import PathLoss
 from localization.auto.posterior import Posterior
 from localization.auto.residuals import correlation_weights, scan_offsets
@@ -32,32 +32,34 @@ def rng():
 
 
 def test_kriging_agrees_with_scikit_learn(rng):
-    rps, cells = rng.uniform(0, 20, (2, 30, 3))
-    values, noise = rng.normal(size=(3, 30)), np.tile(rng.uniform(0.05, 0.3, 30), (3, 1))
-    noise[1, ::3] = np.inf
-    covariance = Covariance(length_m=8, height_stretch=4, nugget=0, scan_noise=0)
-    correlations = covariance.correlations(rps, cells)
-    found = krige(*correlations, noise, values)
-    assert_allclose(kriged_mean(*correlations, noise[0], values[::2]), found.mean[::2], atol=1e-6)
+    rps, cells = rng.uniform(0, 20, (40, 3)), rng.uniform(0, 20, (2, 15, 3))
+    values, noise = rng.normal(size=(40, 3)), np.tile(rng.uniform(0.05, 0.3, (40, 1)), 3)
+    noise[::3, 1] = UNSEEN
+    near = np.array([np.arange(35), [*range(39, 19, -1), *[NO_RP] * 15]])
+    scaled = Covariance(length_m=8, height_stretch=4, nugget=0, scan_noise=0).scaled
+    samples, fields = Samples(scaled(rps), values, noise), np.arange(3)
+    means = krige(samples, fields, near, scaled(cells)).mean.reshape(3, 2, 15)
+    errors = left_out_errors(samples, fields, near)
+    alike = krige(samples._replace(noise=noise[:, :1].copy()), fields, near, scaled(cells)).mean
+    assert_allclose(alike[::2], means[::2].reshape(2, -1), atol=1e-6)
 
     def oracle(field, kept):
         kernel = Matern([8, 8, 2], "fixed", nu=0.5)
-        model = GaussianProcessRegressor(kernel, alpha=noise[field, kept])
-        return model.fit(rps[kept], values[field, kept])
+        model = GaussianProcessRegressor(kernel, alpha=noise[kept, field])
+        return model.fit(rps[kept], values[kept, field])
 
-    for field, seen in enumerate(map(np.flatnonzero, np.isfinite(noise))):
-        assert_allclose(found.mean[field], oracle(field, seen).predict(cells), atol=1e-5)
+    for field, tile in np.ndindex(3, 2):
+        is_seen = (near[tile] != NO_RP) & (noise[near[tile], field] < UNSEEN)
+        seen = near[tile, is_seen]
+        assert_allclose(means[field, tile], oracle(field, seen).predict(cells[tile]), atol=2e-4)
         left_out = [oracle(field, seen[seen != rp]).predict(rps[[rp]])[0] for rp in seen]
-        errors = values[field, seen] - left_out
-        assert_allclose(found.left_out_errors[field, seen], errors, atol=1e-5)
+        assert_allclose(errors[field, tile, is_seen], values[seen, field] - left_out, atol=2e-4)
 
 
 def test_kriging_is_least_sure_across_a_wall_and_far_from_the_survey():
-    rps, covariance = lattice(10, 1, 2), Covariance(8, 1, 0, 0)
-    step_db = np.where(rps[None, :, 0] < 9, 6.0, -6.0)
-    cells = np.array([[4, 0, 0], [3, 0, 0], [9, 0, 0], [500, 0, 0]])
-    correlations = covariance.correlations(rps, cells)
-    found = krige(*correlations, np.full((1, 10), 1e-6), step_db, prior=30.0)
+    rps, cells = lattice(10, 1, 2), np.array([[[4, 0, 0], [3, 0, 0], [9, 0, 0], [500, 0, 0]]])
+    samples = Samples(rps / 8, np.where(rps[:, :1] < 9, 6.0, -6.0), np.full((10, 1), 1e-6))
+    found = krige(samples, np.arange(1), np.arange(10)[None], cells / 8, prior=30)
     at_rp, in_room, at_wall, far = found.variance[0]
     assert at_rp == pytest.approx(0, abs=1e-3)
     assert at_wall > 5 * in_room > 0
