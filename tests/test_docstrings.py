@@ -129,6 +129,8 @@ def _omissions(name, doc, parameters, has_example):
 def _parameters(public):
     if inspect.isclass(public) and issubclass(public, Exception):
         return []
+    if public is ww.Scenario:
+        return list(public.model_fields)
     if dataclasses.is_dataclass(public):
         return [f.name for f in dataclasses.fields(public) if f.name not in INTERNAL_FIELDS]
     return [name for name in inspect.signature(public).parameters if name != "self"]
