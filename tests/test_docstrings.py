@@ -14,10 +14,10 @@ import pytest
 import wallwave as ww
 from localization.registry import METHODS
 from tests.manual import ROOT
+from wallwave.display.reportable import Reportable
 
 PACKAGES = ("simulator", "localization", "wallwave")
 LIBRARIES = ("pydantic", "sklearn")  # They add methods of their own to our classes.
-INTERNAL_FIELDS = ("inputs", "store")  # In these, every result remembers its files.
 IMPORT = ">>> import wallwave as ww"
 MODULES_WITH_EXAMPLES = [
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
@@ -99,6 +99,8 @@ def omissions(public):
     doc = public.__doc__ or ""
     yield from _omissions(public.__name__, doc, _parameters(public), IMPORT in doc)
     owners = getattr(public, "__mro__", ())
+    if Reportable in owners and "Attributes:" not in doc:
+        yield f"{public.__name__}: no attributes"
     ours = [owner for owner in owners if owner.__module__.split(".")[0] in PACKAGES]
     examples = "".join(owner.__doc__ or "" for owner in ours).partition(IMPORT)[2]
     for name in sorted({name for owner in ours for name in vars(owner) if name[0] != "_"}):
@@ -127,10 +129,10 @@ def _omissions(name, doc, parameters, has_example):
 
 
 def _parameters(public):
-    if inspect.isclass(public) and issubclass(public, Exception):
-        return []
+    if inspect.isclass(public) and issubclass(public, Exception | Reportable):
+        return []  # Users never construct these.
     if public is ww.Scenario:
         return list(public.model_fields)
     if dataclasses.is_dataclass(public):
-        return [f.name for f in dataclasses.fields(public) if f.name not in INTERNAL_FIELDS]
+        return [field.name for field in dataclasses.fields(public)]
     return [name for name in inspect.signature(public).parameters if name != "self"]
