@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import shapely
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 import wallwave as ww
+from tests.fuzzing import fuzz
 from wallwave.scans.odometry import dead_reckon
 
 T0 = 1_574_568_594_000
@@ -63,6 +64,7 @@ def test_a_trace(saved):
 STILL = trace(moving=False)
 UNTIDY = {
     "crlf.txt": ("\ufeff" + STILL.replace("\n", "\r\n")).encode(),
+    "cr.txt": STILL.replace("\n", "\r"),
     "packed.txt.gz": gzip.compress(STILL.encode()),
     "reversed.txt": "\n".join(STILL.split("\n")[::-1]),
     "twice.txt": STILL + STILL,
@@ -85,14 +87,14 @@ def file(tmp_path_factory):
     return tmp_path_factory.mktemp("traces") / "walk.txt"
 
 
-@settings(max_examples=20)
+@fuzz(20)
 @given(st.lists(st.sampled_from([*'\t\n\r"\0, \u2028é', "TYPE_WAYPOINT", "-50", A])).map("".join))
 def test_a_network_may_have_any_name(file, name):
     file.write_bytes(trace(name=name, moving=False).encode())
     assert_planted(ww.read_scans(file))
 
 
-@settings(max_examples=60)
+@fuzz(60)
 @given(
     st.integers(0, 1200),
     st.integers(0, 30),
@@ -125,6 +127,8 @@ def test_a_cut_off_last_line_is_left_out(saved, line, kept):
     [
         (STILL.replace("\t-44", "\tweak"), "line 10, column 'dBm': 'weak' is not a number"),
         (STILL.replace("2.0\t5.0", "2.0"), "line 6: a TYPE_WAYPOINT line needs x, y"),
+        (STILL.replace("2.0\t5.0", "2.0\t1e30"), "line 6, column 'y': 1e.30 cannot be a position"),
+        (f"{T0}\tTYPE_ACCELEROMETER\t0\t0\t1e308\n{STILL}", "cannot be a phone's acceleration"),
         (STILL.replace("WAYPOINT", "OTHER"), "no scan has a known position"),
         (STILL.replace("WIFI", "BEACON"), "no TYPE_WIFI scan"),
         (STILL.replace("2412\t157", "2412\t"), "different clocks"),

@@ -88,6 +88,6 @@ def crs_of(document: dict[str, Any], shapes: list[DrawnShape]) -> str | None:
     in_range = (np.abs(bounds) <= (180, 90)).all()
     in_degrees = in_range and np.ptp(bounds, axis=0).max() < _WIDEST_PLAN_DEGREES
     match document.get("crs"):
-        case {"properties": {"name": str(name)}} if not name.endswith(("CRS84", ":4326")):
+        case {"properties": {"name": str(name)}} if name and not name.endswith(("CRS84", ":4326")):
             return name
     return DEGREES if in_degrees else None

@@ -21,12 +21,12 @@ _PDF_PIXELS = 25_000_000
 
 def open_picture(path: Path, width_m: float) -> Image.Image:
     """The picture upright, in RGB or grey, and on white where it is transparent."""
-    with refusing_unreadable(path):
+    # Pillow warns of damaged metadata, which is not used, and of sizes, which are checked here.
+    with refusing_unreadable(path), warnings.catch_warnings(action="ignore"):
         if path.suffix.lower() == ".pdf":
             return _pdf_page(path, width_m)
         try:
-            with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-                file = Image.open(path)
+            file = Image.open(path)
         except Image.DecompressionBombError:
             raise _too_large(path) from None
         with file:

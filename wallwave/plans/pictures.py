@@ -18,6 +18,8 @@ from simulator.scenario.fields import Coordinate
 from simulator.scenario.yaml_reading import read_yaml
 from wallwave.plans.picture_files import FINEST_PIXEL_M, open_picture
 from wallwave.plans.shapes import Drawing, DrawnShape, read_bytes
+from wallwave.tables.cells import shown
+from wallwave.tables.formats import refusing_unreadable
 
 _COARSEST_PIXEL_M = 0.2  # Coarser pixels close the doorways.
 _MOST_TRACED_PIXELS = 25_000_000
@@ -61,7 +63,11 @@ def read_robot_map(path: Path) -> Drawing:
         raise InputError(f"{path} is not a robot's occupancy map ({problem})") from None
     # It is often the picture's path on the robot.
     named = path.parent / keys.image
-    picture = named if named.exists() else path.with_name(named.name)
+    with refusing_unreadable(path):
+        picture = named if named.exists() else path.with_name(named.name)
+        if not picture.is_file():
+            problem = f"its image {shown(keys.image)} is missing"
+            raise InputError(f"{path}: {problem}; put the picture beside this file")
     grey = np.asarray(open_picture(picture, math.inf).convert("L"))
     occupancy = grey if keys.negate else 255 - grey
     occupied = occupancy > 255 * keys.occupied_thresh

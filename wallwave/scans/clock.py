@@ -12,6 +12,9 @@ from wallwave.tables.input_table import InputTable
 
 UNITS_PER_S = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9, "min": 1 / 60, "days": 1 / 86_400}
 _GUESSED_UNITS = ("s", "ms", "us", "ns", "days")  # Spreadsheets count days.
+LATEST_S = 1e12
+"""Far beyond any clock, and small enough to keep milliseconds."""
+_LATEST_NS = LATEST_S * 1e9
 _UNIX_S = (1e9, 4e9)
 """The years 2001 to 2096."""
 _SPEEDS_M_S = (0.03, 10.0)
@@ -26,13 +29,16 @@ def read_times_s(
     if np.isfinite(numbers).mean() < 0.5:
         return read_dates_s(table, column), "dates"
     numbers = table.finite_numbers(column)
+    table.refuse_outside(numbers, [column], -_LATEST_NS, _LATEST_NS, "a time")
     unit = unit or split_unit(table.names[column]).unit
     if unit not in UNITS_PER_S:
         unit = _likely_unit(numbers, xy_m, walks)
     if unit is None:
         cure = f"give `time_unit=` ({', '.join(UNITS_PER_S)})"
         raise table.error(f"the unit of these times is not clear; {cure}", column=column)
-    return numbers / UNITS_PER_S[unit], unit
+    time_s = numbers / UNITS_PER_S[unit]
+    table.refuse_outside(time_s, [column], -LATEST_S, LATEST_S, "a time in seconds")
+    return time_s, unit
 
 
 def _likely_unit(times: Floats, xy_m: Floats, walks: Ints) -> str | None:

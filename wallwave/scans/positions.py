@@ -13,7 +13,7 @@ from wallwave.tables.input_table import InputTable
 
 _WIDEST_SITE_M = 3000
 _SITE_DEG = 0.1  # About 10 km.
-_FARTHEST_M = 1e9
+FARTHEST_M = 1e9
 _WGS84_RADIUS_M = 6_378_137.0
 _WGS84_ECCENTRICITY_SQUARED = 6.69437999014e-3
 
@@ -86,7 +86,7 @@ def project(degrees: Floats, origin: tuple[float, float]) -> Floats:
 
 def _coordinates(table: InputTable, column: int) -> Floats:
     values = table.finite_numbers(column)
-    table.refuse_any(np.abs(values) > _FARTHEST_M, "it is too large for a position", column)
+    table.refuse_outside(values, [column], -FARTHEST_M, FARTHEST_M, "a position")
     return values
 
 

@@ -11,6 +11,7 @@ from simulator.arrays import Floats, Ints
 from simulator.scans import LABELS
 from wallwave.scans import file_layouts, heights, positions
 from wallwave.scans.access_points import ap_key, find_ap_columns, holds_readings
+from wallwave.scans.clock import LATEST_S
 from wallwave.scans.file_layouts import HEADERLESS, OWN, UJI, FileLayout, matching, pick_columns
 from wallwave.scans.long_format import is_fresh, pivot
 from wallwave.scans.markers import read_rss
@@ -87,13 +88,15 @@ def interpret(table: InputTable, layout: FileLayout, options: ReadOptions) -> Me
     }
     scans = MeasuredScans(rss, ap_names=tuple(aps.values()), **labels, **fields)
     if layout is OWN and "time" in roles and table.names[roles["time"]] == "time_s":
-        scans = replace(scans, time_s=table.numbers(roles["time"]))
+        scans = replace(scans, time_s=_own_times_s(table, roles["time"], scans))
     else:
         scans = with_walks(columns, scans, options, notes)
     if len(odometry) == 2:
-        scans = replace(scans, odometry_m=table.matrix(odometry))
+        odometry_m, most_m = table.matrix(odometry), positions.FARTHEST_M
+        table.refuse_outside(odometry_m, odometry, -most_m, most_m, "a distance walked")
+        scans = replace(scans, odometry_m=odometry_m)
     if ages and "rss" not in roles:
-        scans = replace(scans, age_s=_per_ap(table, ages, scans.ap_names))
+        scans = replace(scans, age_s=_per_ap(table, ages, scans, 0, LATEST_S, "an age"))
     # Ages that wallwave wrote have been through a limit already, and must read back as written.
     if scans.age_s is not None and (not ages or options.max_age_s is not None):
         fresh = is_fresh(table.source, scans.age_s, options.max_age_s, notes)
@@ -102,7 +105,8 @@ def interpret(table: InputTable, layout: FileLayout, options: ReadOptions) -> Me
     if "rss" in roles:
         scans = pivot(columns, scans, notes)
     else:
-        mean_rss, ghz = (_per_ap(table, found, scans.ap_names) for found in (means, frequencies))
+        mean_rss = _per_ap(table, means, scans, -np.inf, 1000, "a signal in dBm")
+        ghz = _per_ap(table, frequencies, scans, 0, 1000, "a frequency in GHz")
         scans = replace(scans, mean_rss=mean_rss, frequencies_ghz=None if ghz is None else ghz[0])
         notes.append(f"{len(aps):,} APs: {list_names(scans.ap_names)}.")
         if layout is HEADERLESS:
@@ -197,8 +201,26 @@ def _read_positions(
     }
 
 
-def _per_ap(table: InputTable, found: dict[int, str], ap_names: tuple[str, ...]) -> Floats | None:
-    columns = {name: column for column, name in found.items()}
-    if not all(name in columns for name in ap_names):
+def _own_times_s(table: InputTable, column: int, scans: MeasuredScans) -> Floats:
+    """In wallwave's layout, a scan may lack its time unless it is on a walk."""
+    time_s = table.numbers(column) if scans.walk is None else table.finite_numbers(column)
+    table.refuse_outside(time_s, [column], -LATEST_S, LATEST_S, "a time in seconds")
+    return time_s
+
+
+def _per_ap(
+    table: InputTable,
+    found: dict[int, str],
+    scans: MeasuredScans,
+    low: float,
+    high: float,
+    what: str,
+) -> Floats | None:
+    """(rows, APs) of the `found` columns, if there is one for each AP."""
+    by_name = {name: column for column, name in found.items()}
+    if not all(name in by_name for name in scans.ap_names):
         return None
-    return table.matrix([columns[name] for name in ap_names])
+    columns = [by_name[name] for name in scans.ap_names]
+    values = table.matrix(columns)
+    table.refuse_outside(values, columns, low, high, what)
+    return values

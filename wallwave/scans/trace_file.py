@@ -5,6 +5,7 @@ github.com/location-competition/indoor-location-competition-20.
 """
 
 import gzip
+import io
 import re
 import zlib
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ import pyarrow.compute as pc
 
 from simulator.arrays import Floats, Ints
 from simulator.errors import InputError
+from wallwave.scans.clock import LATEST_S
+from wallwave.scans.positions import FARTHEST_M
 from wallwave.tables.formats import refusing_unreadable
 from wallwave.tables.input_table import InputTable
 
@@ -28,6 +31,8 @@ _WHOLE_LINE = re.compile(
 )
 """A last line that has all its numbers, and none of them cut before its decimals."""
 _WIFI_FIELDS = ("BSSID", "dBm", "MHz", "last seen")
+_MOST_M_S2 = 1000.0  # Phones' sensors saturate at a few hundred.
+_MOST_SINE = 1.01  # With room for rounding.
 _DAMAGE = (OSError, EOFError, zlib.error)
 
 
@@ -48,7 +53,7 @@ def is_trace(path: Path) -> bool:
     if not path.is_file():
         return False
     with refusing_unreadable(path, _DAMAGE):
-        head = _read_bytes(path, _HEAD_BYTES).decode("utf-8-sig", errors="replace")
+        head = _decoded(_read_bytes(path, _HEAD_BYTES))
     return bool(re.search(f"(?m)^({_RECORD}|#\tstartTime:)", head))
 
 
@@ -57,8 +62,7 @@ def read_trace(path: Path) -> Trace:
         data = _read_bytes(path, MAX_TRACE_BYTES + 1)
     if len(data) > MAX_TRACE_BYTES:
         raise InputError(f"{path} is past the limit of {MAX_TRACE_BYTES / 1e6:g} MB; split it")
-    # Only the networks' names, which are not used, can be other than UTF-8.
-    text = data.decode("utf-8-sig", errors="replace")
+    text = _decoded(data)
     last = text.rstrip().rfind("\n") + 1
     is_cut_off = text[last : last + 1].isdigit() and not _WHOLE_LINE.match(text, last)
     lines = pc.split_pattern(pa.array([text[:last] if is_cut_off else text]), "\n").flatten()
@@ -70,18 +74,20 @@ def read_trace(path: Path) -> Trace:
     def table(kind: str, fields: tuple[str, ...]) -> InputTable:
         return _table(str(path), records, starts + 1, kind, fields)
 
-    def series(kind: str, axes: str) -> Floats:
+    def series(kind: str, axes: str, most: float, what: str) -> Floats:
         found = table(kind, tuple(axes))
         values = np.column_stack([found.finite_numbers(c) for c in range(len(found.names))])
         values[:, 0] /= 1000
+        found.refuse_outside(values[:, 0], [0], 0, LATEST_S, "a time in seconds")
+        found.refuse_outside(values[:, 1:], range(1, len(found.names)), -most, most, what)
         return values[np.argsort(values[:, 0], kind="stable")]
 
     return Trace(
         dict(re.findall(r"\t(SiteID|FloorName|Model):([^\t\r\n]+)", text[:_HEAD_BYTES])[::-1]),
         table("TYPE_WIFI", _WIFI_FIELDS),
-        series("TYPE_WAYPOINT", "xy"),
-        series("TYPE_ACCELEROMETER", "xyz"),
-        series("TYPE_ROTATION_VECTOR", "xyz"),
+        series("TYPE_WAYPOINT", "xy", FARTHEST_M, "a position"),
+        series("TYPE_ACCELEROMETER", "xyz", _MOST_M_S2, "a phone's acceleration"),
+        series("TYPE_ROTATION_VECTOR", "xyz", _MOST_SINE, "part of a rotation vector"),
         is_cut_off,
     )
 
@@ -89,6 +95,11 @@ def read_trace(path: Path) -> Trace:
 def _read_bytes(path: Path, most: int) -> bytes:
     with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
         return file.read(most)
+
+
+def _decoded(data: bytes) -> str:
+    """With LF for any line ending. Only the networks' names, unused, can be other than UTF-8."""
+    return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", errors="replace").read()
 
 
 def _table(

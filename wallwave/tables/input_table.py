@@ -120,6 +120,16 @@ class InputTable:
         self.refuse_any(~np.isfinite(values), problem, column)
         return values
 
+    def refuse_outside(
+        self, values: Floats, columns: Sequence[int], low: float, high: float, what: str
+    ) -> None:
+        """Refuse a number in the `values` of these columns that is out of range. NaN passes."""
+        values = values.reshape(len(self), len(columns))
+        if (wrong := (values < low) | (values > high)).any():
+            row, column = np.argwhere(wrong)[0]
+            problem = f"{values[row, column]:g} cannot be {what}; correct it or delete the row"
+            raise self.error(problem, row, columns[column])
+
     def matrix(self, columns: Sequence[int]) -> Floats:
         """Several columns of `numbers`, as (rows, columns)."""
         matrix = np.empty((len(self), len(columns)))
