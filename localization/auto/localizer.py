@@ -1,6 +1,7 @@
 """The `auto` estimator."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from localization.auto.fields import Fields
 from localization.auto.grid import build_grids
 from localization.auto.likelihood import log_likelihoods
 from localization.auto.posterior import Posterior, find_posteriors
-from localization.auto.radius import FOLDS, draw_folds, radius_factor, stray_m
+from localization.auto.radius import draw_folds, radius_factor, stray_m, walk_groups
 from localization.auto.residuals import fit_error_model
 from localization.auto.rp_statistics import summarise
 from localization.auto.signal_map import SignalMap
@@ -31,27 +32,44 @@ _SMALL_OFFSET_DB2 = 4.0
 
 @estimator
 class Auto(Localizer):
-    """Bayesian localization on a kriged radio map, tuned from the survey alone."""
+    """Bayesian localization on a radio map that is interpolated between the surveyed places.
+
+    It learns everything from the survey, and states a radius for each fix. It needs no floor
+    plan, AP positions or tuning.
+
+    Args:
+        cells_per_spacing: How many cells of the grid span the typical distance between surveyed
+            places (default 3). Very small and very large areas override it.
+
+    Example:
+        >>> import wallwave as ww
+        >>> rss, places_m = [[-40, -80], [-60, -60], [-80, -40]], [[0, 0], [5, 0], [10, 0]]
+        >>> model = ww.localizer("auto").fit(rss, places_m)
+        >>> fixes_m, radii_m = model.predict_with_radius([[-59, -61]])
+        >>> round(fixes_m[0, 0]), radii_m.shape
+        (5, (1,))
+    """
 
     cells_per_spacing: Count = 3
-    """How much finer than the survey the grid is. Very small and large areas override it."""
 
-    def fit(self, rss: ArrayLike, positions: ArrayLike, *, walk: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        rss: ArrayLike,
+        positions: ArrayLike,
+        *,
+        walk: ArrayLike | None = None,
+        time_s: ArrayLike | None = None,
+    ) -> Self:
         """Learn from a survey.
 
         Args:
             rss: (scans, APs) in dBm; NaN for not heard.
             positions: (scans, 2 or 3) in metres.
             walk: (scans,): the name of each scan's walk, if the surveyor walked. The radius is
-                then calibrated on whole walks that were held out.
+                then calibrated on whole walks that were held out. By default there are none.
+            time_s: (scans,): when each scan was taken; by default, in the order of the rows.
         """
-        self._walk: Ints | None = None
-        if walk is not None:
-            names, hears = np.asarray(walk).astype(str), checked_scans(rss)[1]
-            if names.shape != hears.shape:
-                raise ValueError(f"walk must have the shape {hears.shape}, not {names.shape}")
-            walks, number = np.unique(names[hears], return_inverse=True)
-            self._walk = number if len(walks) >= FOLDS else None
+        self._walk = None if walk is None else walk_groups(walk, time_s, checked_scans(rss)[1])
         return super().fit(rss, positions)
 
     def _fit(self, rss: Floats, positions: Floats) -> None:
@@ -64,9 +82,13 @@ class Auto(Localizer):
         aps_per_scan = np.isfinite(rss).sum() / len(rss)
         points = places[place_of_scan]
         reach_m = 0 if self._walk is None else stray_m(points, self._walk)
-        self.grid_, self._coarse_grid = build_grids(
-            places, self.cells_per_spacing, aps_per_scan, reach_m
+        self._grids_around = partial(
+            build_grids,
+            cells_per_spacing=self.cells_per_spacing,
+            aps_per_scan=aps_per_scan,
+            reach_m=reach_m,
         )
+        self.grid_, self._coarse_grid = self._grids_around(places)
         # Places within half a cell are one RP, which bounds the number of RPs in a block.
         rp_of_scan = distinct_rows(np.rint(2 * places / self.grid_.step_m))[1][place_of_scan]
         group_of_rp, groups = np.arange(rp_of_scan.max() + 1), self._walk
@@ -121,7 +143,7 @@ class Auto(Localizer):
                     self._coarse_grid,
                     self.field_model_,
                     self.error_model_,
-                    refit_trends=self._walk is not None,
+                    None if self._walk is None else self._grids_around,
                 )
         return self._radius_factor
 

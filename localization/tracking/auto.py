@@ -11,7 +11,7 @@ from localization.auto.localizer import Auto
 from localization.auto.posterior import Posterior
 from localization.base import estimator
 from localization.threads import serial_libraries
-from localization.tracking.base import Survey, Tracker, Walk
+from localization.tracking.base import Survey, Tracker, Walk, walk_rows
 from localization.tracking.cells import Cells, Places
 from localization.tracking.steps import SPEED_SD_M_S
 
@@ -29,6 +29,7 @@ _STOREY_COST, _STOREY_S = 6.0, 100.0
 _LOST_S = 2000.0
 _FEWEST_ANCESTORS, _LONGEST_LAG = 50, 60
 _COVERAGE = 0.9
+_AGE=1
 _RADIUS_FACTOR = 1.1
 
 
@@ -61,10 +62,9 @@ class AutoTrack(Tracker):
     """
 
     def _fit(self, survey: Survey) -> None:
-        walk = np.zeros(len(survey.rss), dtype=np.int64)
-        for number, (rows, _) in enumerate(survey.walks):
-            walk[rows] = number
-        self.localizer_ = auto = Auto().fit(survey.rss, survey.positions, walk=walk)
+        read_at_m = _where_read_m(survey)
+        auto = Auto().fit(survey.rss, read_at_m, walk=survey.walk, time_s=survey.time_s)
+        self.localizer_ = auto
         self.cells_ = Cells(auto.grid_, auto.origin_m, survey.plan)
         self.factor_ = auto.calibrate_radius()
         self._axes = survey.positions.shape[1]
@@ -94,7 +94,7 @@ class AutoTrack(Tracker):
         periods_s = np.diff(walk.time_s, prepend=walk.time_s[0])
         moves = np.diff(walk.odometry_m @ [1, 1j], prepend=np.nan)
         unheard_s = np.inf
-        for period_s, move, logs in zip(periods_s, moves, scans, strict=True):
+        for period_s, move, delay_s, logs in zip(periods_s, moves, walk.delay_s, scans, strict=True):
             before, counted = places, np.isfinite(move)
             if counted:
                 kept = np.exp(-abs(move) / _GAIN_M)
@@ -122,12 +122,13 @@ class AutoTrack(Tracker):
                     np.isfinite(cells.log_prior), _PRIOR_POWER * cells.log_prior.clip(-1e3), -np.inf
                 )
                 logs -= logs.max()
+                read_at = places - (places - before) * min(_AGE * delay_s / max(period_s, 1e-3), 1)
                 lost = np.flatnonzero(rng.random(n) > np.exp(-unheard_s / _LOST_S))
                 if len(lost):
                     storeys = storeys.copy()
                     places[lost], storeys[lost] = drawn(_FIRST_POWER * logs, len(lost))
-                    weights[lost] = weights.mean()
-                weights += share * self._scores(logs, places, storeys, counted)
+                    weights[lost], read_at[lost] = weights.mean(), places[lost]
+                weights += share * self._scores(logs, read_at, storeys, counted)
                 unheard_s = 0
             parents = _resample(weights, n, rng)
             places, storeys = places[parents], storeys[parents]
@@ -188,6 +189,17 @@ class AutoSmooth(AutoTrack):
             waiting.append(cloud)
         while waiting:
             yield oldest()
+
+
+def _where_read_m(survey: Survey) -> Floats:
+    """Where the surveyor was when each scan's readings were taken, a little before the scan."""
+    places_m = survey.positions.copy()
+    for rows in [] if survey.walk is None else walk_rows(survey.walk, survey.time_s):
+        time_s, path_m = survey.time_s[rows], survey.positions[rows, :2] @ [1, 1j]
+        earlier_m = np.interp(time_s - survey.delay_s[rows], time_s, path_m)
+        read_m = np.where(survey.delay_s[rows] > 0, earlier_m, path_m)
+        places_m[rows, 0], places_m[rows, 1] = read_m.real, read_m.imag
+    return places_m
 
 
 def _resample(log_weights: Floats, count: int, rng: np.random.Generator) -> Ints:

@@ -25,6 +25,12 @@ class Walk:
     age_s: Floats
     """(scans, APs); 0 where the source gives no ages."""
 
+    @property
+    def delay_s(self) -> Floats:
+        """The mean age of each scan's readings."""
+        known = np.isfinite(self.rss) & np.isfinite(self.age_s)
+        return self.age_s.sum(axis=1, where=known).clip(0) / known.sum(axis=1).clip(1)
+
 
 @dataclass(frozen=True, eq=False)
 class Survey:
@@ -32,8 +38,11 @@ class Survey:
 
     rss: Floats
     positions: Floats
-    walks: list[tuple[Ints, Walk]]
-    """The rows and the scans of each walk; none if the surveyor stood still."""
+    walk: Ints | None
+    """The number of each scan's walk; None if the surveyor stood still."""
+    time_s: Floats
+    delay_s: Floats
+    """The mean age of each scan's readings."""
     plan: Plan | None
 
 
@@ -78,9 +87,10 @@ class Tracker(Method):
             rss, np.zeros(len(np.asarray(rss))) if time_s is None else time_s, odometry_m, age_s
         )
         positions_m = checked_positions(positions, len(scans.rss))
+        numbers = None if walk is None else _walk_numbers(walk, scans.time_s)
         rows = [] if walk is None or time_s is None else walk_rows(walk, scans.time_s)
         self.step_model_: StepModel = fit_steps(scans.odometry_m, positions_m, scans.time_s, rows)
-        self._fit(Survey(scans.rss, positions_m, [(r, self._walk(scans, r)) for r in rows], plan))
+        self._fit(Survey(scans.rss, positions_m, numbers, scans.time_s, scans.delay_s, plan))
         self.n_features_in_ = scans.rss.shape[1]
         return self
 
@@ -137,10 +147,15 @@ def walk_rows(walk: ArrayLike, time_s: Floats) -> list[Ints]:
     >>> [rows.tolist() for rows in walk_rows(["b", "a", "b"], np.array([9.0, 0.0, 4.0]))]
     [[1], [2, 0]]
     """
+    number = _walk_numbers(walk, time_s)
+    return np.split(np.lexsort((time_s, number)), np.cumsum(np.bincount(number))[:-1])
+
+
+def _walk_numbers(walk: ArrayLike, time_s: Floats) -> Ints:
     number = np.unique(np.asarray(walk).astype(str), return_inverse=True)[1]
     if number.shape != time_s.shape:
         raise ValueError(f"walk must have the shape {time_s.shape}, not {number.shape}")
-    return np.split(np.lexsort((time_s, number)), np.cumsum(np.bincount(number))[:-1])
+    return number
 
 
 def _checked_walk(

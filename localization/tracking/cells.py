@@ -75,7 +75,7 @@ class _Floor:
 
     def __init__(self, storey: Storey) -> None:
         self.barriers = Barriers.of(storey)
-        low_m, high_m = np.reshape(storey.area.bounds, (2, 2)) + [[-_MARGIN_M], [_MARGIN_M]]
+        low_m, high_m = np.reshape(storey.area.envelope.buffer(_MARGIN_M).bounds, (2, 2))
         self._pixel_m = max(_PIXEL_M, np.sqrt(np.prod(high_m - low_m) / _MOST_PIXELS))
         self._corner = complex(*low_m)
         x_m, y_m = map(np.arange, low_m, high_m + self._pixel_m, [self._pixel_m] * 2)

@@ -51,10 +51,8 @@ class FixTracker(Tracker):
         raise NotImplementedError
 
     def _fit(self, survey: Survey) -> None:
-        groups = np.zeros(len(survey.rss), dtype=np.int64)
-        for number, (rows, _) in enumerate(survey.walks):
-            groups[rows] = number
-        if len(survey.walks) < 2:
+        groups = survey.walk
+        if groups is None or not groups.any():
             groups = held_out_groups(survey.positions)
         self.localizer_ = self._fitted_on(survey, groups, np.arange(len(groups)))
         self.fix_sd_m_ = self.fix_sd_m
@@ -85,8 +83,10 @@ class FixTracker(Tracker):
 
     def _fitted_on(self, survey: Survey, groups: Ints, rows: Ints) -> Localizer:
         model = self._new_localizer()
-        offered = ("groups", "walk") if survey.walks else ("groups",)
-        known: dict[str, Any] = {name: groups[rows] for name in model.asks_for() if name in offered}
+        labels: dict[str, Any] = {"groups": groups}
+        if survey.walk is not None:
+            labels |= {"walk": survey.walk, "time_s": survey.time_s}
+        known = {name: labels[name][rows] for name in model.asks_for() if name in labels}
         return model.fit(survey.rss[rows], survey.positions[rows], **known)
 
     def _held_out_sd_m(self, survey: Survey, groups: Ints) -> float:
