@@ -1,30 +1,18 @@
 """Reading the mall walks of the Indoor Location Competition 2.0 (XYZ10 and Microsoft, MIT)."""
 
-import tarfile
 import time
-import zlib
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import shapely
 
 import wallwave as ww
-from benchmarks.harness import SHARED, Row
+from benchmarks._malls import mall_floor
+from benchmarks.harness import Row
 from wallwave.scans.odometry import dead_reckon
 from wallwave.scans.trace_file import read_trace
 
 WKNN_M = {"site1-F2": 4.76, "site1-F3": 7.91, "site2-F6": 10.01}
 SHORTEST_LEG_M = 3
-
-
-def split(floor):
-    """Move the walks into `train` and `test`, beside the map."""
-    for file in list(floor.glob("path_data_files/*.txt")):
-        folder = floor / ("train" if zlib.crc32(file.stem.encode()) % 5 else "test")
-        folder.mkdir(exist_ok=True)
-        file.rename(folder / file.name)
-    return floor / "train", floor / "test"
 
 
 def leg_errors(traces):
@@ -46,10 +34,7 @@ def leg_errors(traces):
 
 def run():
     for name, trial_m in WKNN_M.items():
-        with TemporaryDirectory() as folder:
-            with tarfile.open(SHARED / f"data/mall-walks/{name}.tar.xz") as archive:
-                archive.extractall(folder, filter="data")
-            train, test = split(next(Path(folder).rglob("floor_info.json")).parent)
+        with mall_floor(name) as (train, test):
             start_s = time.process_time()
             scans = ww.read_split(train, test)
             yield Row(f"{name}: reading, CPU time", f"{time.process_time() - start_s:.1f} s")

@@ -1,4 +1,4 @@
-"""Simulated walks: that they cross no wall, what they cost, and what tracking gains on them."""
+"""Simulated walks: that they cross no wall, and what they and their tracking cost."""
 
 import time
 
@@ -7,6 +7,8 @@ import shapely
 
 import wallwave as ww
 from benchmarks.harness import Row, at_most
+from localization.tracking.base import walk_rows
+from wallwave.scoring.sites import plan_of
 
 KINDS = ("office", "school", "apartment", "warehouse", "mall")
 
@@ -28,6 +30,43 @@ def run():
         sim.test()
         took_s = time.process_time() - start_s
         yield Row(f"100 walks among {len(sim.building.walls):,} walls", f"{took_s:.1f} CPU-s")
+    for name in ("kalman", "particle", "auto-track", "auto-smooth"):
+        sim = ww.Simulation(ww.load_scenario("office-walks", {"survey.walks": 20}))
+        survey = sim.survey()
+        tracker = ww.localizer(name).fit(survey.rss, survey.positions, plan=plan_of(sim))
+        base_s = tracking_s(tracker, walks=2, duration_s=120)
+        for what, walks, duration_s in (("walks", 20, 120), ("steps", 2, 1200)):
+            ratio = tracking_s(tracker, walks, duration_s) / base_s
+            yield at_most(f"{name}: the time for ten times the {what}", ratio, 12, "x")
+
+
+def tracking_s(tracker, walks, duration_s):
+    """The least CPU time of three runs."""
+    overrides = {"test.walks": walks, "walking.duration_s": duration_s}
+    test = ww.Simulation(ww.load_scenario("office-walks", overrides)).test()
+    return min(cpu_tracking_s(tracker, test) for _ in range(3))
+
+
+def cpu_tracking_s(tracker, scans):
+    walks = [scans.take(rows) for rows in walk_rows(scans.walk, scans.time_s)]
+    start_s = time.process_time()
+    for walk in walks:
+        tracker.track(walk.rss, walk.time_s, odometry_m=walk.odometry_m)
+    return time.process_time() - start_s
+
+
+def mall(seed):
+    """Like the real floors in size, and in the number, length and ground of the walks."""
+    return ww.Scenario.from_data(
+        {
+            "seed": seed,
+            "building": {"generate": {"kind": "mall", "width_m": 200, "depth_m": 150, "floors": 1}},
+            "access_points": {"count": 200},
+            "walking": {"only": "corridors", "duration_s": 32},
+            "survey": {"walks": 70},
+            "test": {"walks": 30},
+        }
+    )
 
 
 def generated(kind, seed, overrides):

@@ -108,6 +108,8 @@ METHODS = {
 LOCALIZERS = tuple(name for name, method in METHODS.items() if not method.is_tracker)
 """The methods that locate each scan on its own."""
 DEFAULT_METHODS = ("wknn", "fcm-rdfl", "kpca-apc-ml", "auto")
+DEFAULT_TRACKERS = ("auto-track", "auto-smooth")
+"""They join the default methods where the test is of walks."""
 
 
 def localizer(name: str, /, **params: Any) -> Any:

@@ -49,4 +49,4 @@ access_points:
 neighbours: {count: 18, power_dbm: 10}
 survey: {walks: 60}
 test: {walks: 16}
-methods: [wknn, auto, kalman, particle]
+methods: [wknn, auto, kalman, particle, auto-track, auto-smooth]

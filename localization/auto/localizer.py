@@ -170,6 +170,7 @@ class Auto(Localizer):
             for scan in np.unique(scans):
                 whole = np.full_like(self.grid_.log_prior, -np.inf)
                 whole[blocks[scans == scan]] = logs[scans == scan]
+                whole[np.isinf(self.grid_.log_prior)] = -np.inf  # The padding.
                 yield whole.ravel() if np.isfinite(rss[scan]).any() else None
 
     def _diagnostics(self, rss: Floats, positions: Floats) -> Diagnostics:

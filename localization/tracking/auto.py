@@ -1,8 +1,11 @@
-"""`auto-track` and `auto-smooth`: a particle filter on `auto`'s likelihood of every cell."""
+"""`auto-track` and `auto-smooth`: a particle filter on `auto`'s likelihood of every cell.
+
+The constants were chosen on held-out survey walks of three mall floors, and on simulations.
+"""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -11,26 +14,30 @@ from localization.auto.localizer import Auto
 from localization.auto.posterior import Posterior
 from localization.base import estimator
 from localization.threads import serial_libraries
-from localization.tracking.base import Survey, Tracker, Walk, walk_rows
+from localization.tracking.base import Survey, Tracker, Walk
 from localization.tracking.cells import Cells, Places
-from localization.tracking.steps import SPEED_SD_M_S
+from localization.tracking.motion import Particles, systematic_sample
 
 _PARTICLES = 5000
-_GAIN_SD, _GAIN_M = 0.12, 100.0
-_DRIFT, _SWERVE = 0.4, 1.0
-_VELOCITY_S = 8.0
-_POWER, _POWER_WITHOUT_STEPS, _FACTOR_POWER = 0.35, 1.1, 1.5
-_FIRST_POWER = 1.0
-_FRESH_S = 2.0
-_MOST_COST, _MOST_COST_WITHOUT_STEPS = 4.0, 8.0
-_PRIOR_POWER = 0.0
-_OUTSIDE_COST, _WALL_COST = 4.0, 1.5
-_STOREY_COST, _STOREY_S = 6.0, 100.0
-_LOST_S = 2000.0
+_PARTICLES_FOR_A_FIX = 1000
+_POWER = {True: 0.35, False: 1.5}
+"""With steps and without, the power that a scan's likelihood is raised to. It is low because the
+map's errors persist along a walk, which matters most where steps tie many scans together."""
+_POWER_EXPONENT, _RADIUS_EXPONENT = 1.5, 0.6
+"""`auto`'s radius factor says how overconfident the map is. Raised to the first, it divides that
+power, and raised to the second, it multiplies the radius."""
+_MOST_COST = {True: 2.5, False: 8.0}
+"""The most log weight that a scan can take from a particle, which may be where no survey went."""
+_STOREY_COST = 6.0
+"""The same for being on the wrong storey."""
+_OUTSIDE_COST, _WALL_COST = 3.0, 2.5
+"""Log weights for leaving the walkable area and for crossing a wall. Both are finite, since plans
+have mistakes, and a path may bend through a door between two scans."""
+_FULL_PERIOD_S = 2.0
+"""Scans that come faster than this repeat each other, and count in proportion to their period."""
+_LOST_S, _RESTART_POWER = 2000.0, 0.7
+"""Each particle restarts about this often, at a place drawn from the likelihood to this power."""
 _FEWEST_ANCESTORS, _LONGEST_LAG = 50, 60
-_COVERAGE = 0.9
-_AGE=1
-_RADIUS_FACTOR = 1.1
 
 
 class _Cloud(NamedTuple):
@@ -47,10 +54,10 @@ class AutoTrack(Tracker):
     """Follows a walker live on `auto`'s radio map, and says how sure it is. It needs no tuning.
 
     It uses the step counter and the floor plan where there are any. A fix rests on its own scan
-    and the earlier ones.
+    and the earlier ones. `track_with_radius` also gives each fix's 90 % radius in metres.
 
     Args:
-        steps: Use the step counter's odometry, where a walk has it.
+        steps: Use the step counter's odometry, where a walk has it (default True).
 
     Example:
         >>> import wallwave as ww
@@ -61,96 +68,77 @@ class AutoTrack(Tracker):
         ((3, 2), (3,))
     """
 
+    _WIDENING: ClassVar = {True: 1.13, False: 1.22}
+    """With steps and without, a factor on the particles' radius."""
+
     def _fit(self, survey: Survey) -> None:
-        read_at_m = _where_read_m(survey)
-        auto = Auto().fit(survey.rss, read_at_m, walk=survey.walk, time_s=survey.time_s)
-        self.localizer_ = auto
+        auto = Auto().fit(survey.rss, survey.positions, walk=survey.walk, time_s=survey.time_s)
+        self.localizer_, self.factor_ = auto, auto.calibrate_radius()
         self.cells_ = Cells(auto.grid_, auto.origin_m, survey.plan)
-        self.factor_ = auto.calibrate_radius()
-        self._axes = survey.positions.shape[1]
 
     def _track(self, walk: Walk) -> tuple[Floats, Floats]:
         with serial_libraries():
-            clouds = self._filter(walk, self.localizer_.log_likelihoods(walk.rss))
-            found = np.array([self._summary(cloud) for cloud in self._revised(clouds)])
-        return found[:, : self._axes], _RADIUS_FACTOR * self.factor_ * found[:, 3]
+            clouds = self._revised(self._filter(walk, self.localizer_.log_likelihoods(walk.rss)))
+            found = np.array([self._summary(cloud) for cloud in clouds])
+        has_steps = np.isfinite(walk.odometry_m).all(axis=1)
+        widening = np.where(has_steps, self._WIDENING[True], self._WIDENING[False])
+        widening *= self.factor_**_RADIUS_EXPONENT
+        return found[:, : len(self.localizer_.origin_m)], widening * found[:, 3]
 
-    def _revised(self, clouds: Iterator[_Cloud]) -> Iterator[_Cloud]:
-        return clouds
-
-    def _filter(self, walk: Walk, scans: Iterable[Singles | None]) -> Iterator[_Cloud]:
-        cells, rng, n = self.cells_, np.random.default_rng(0), _PARTICLES
-
-        def noise(count: int = n) -> Places:
-            return rng.standard_normal(2 * count).view(complex)
-
-        def drawn(logs: Singles, count: int) -> tuple[Places, Ints]:
-            chosen = _resample(logs - _OUTSIDE_COST * cells.outside, count, rng)
-            within = (rng.random(2 * count) - 0.5).view(complex)
-            return cells.places[chosen] + cells.step_m * within, cells.storeys[chosen]
-
-        places, storeys = drawn(cells.log_prior, n)
-        gains, velocities = _GAIN_SD * noise(), SPEED_SD_M_S * noise()
+    def _filter(self, walk: Walk, likelihoods: Iterable[Singles | None]) -> Iterator[_Cloud]:
+        """The bootstrap filter of Gordon, Salmond and Smith (1993)."""
+        cells, rng = self.cells_, np.random.default_rng(0)
+        particles = Particles(*self._draw(cells.log_prior, _PARTICLES, rng), rng)
         periods_s = np.diff(walk.time_s, prepend=walk.time_s[0])
-        moves = np.diff(walk.odometry_m @ [1, 1j], prepend=np.nan)
-        unheard_s = np.inf
-        for period_s, move, delay_s, logs in zip(periods_s, moves, walk.delay_s, scans, strict=True):
-            before, counted = places, np.isfinite(move)
-            if counted:
-                kept = np.exp(-abs(move) / _GAIN_M)
-                gains = kept * gains + np.sqrt(1 - kept**2) * _GAIN_SD * noise()
-                drift_m = np.sqrt(_DRIFT * self.step_model_.variance_m2(abs(move), period_s))
-                places = places + (1 + gains) * move + drift_m * noise()
+        moves_m = np.diff(walk.odometry_m @ [1, 1j], prepend=np.nan)
+        unheard_s = np.inf  # So that all particles restart at the first scan that hears an AP.
+        for period_s, move_m, logs in zip(periods_s, moves_m, likelihoods, strict=True):
+            before, has_steps = particles.places, bool(np.isfinite(move_m))
+            if has_steps:
+                particles.step(move_m, self.step_model_.variance_m2(abs(move_m), period_s))
             else:
-                kept = np.exp(-period_s / _VELOCITY_S)
-                earlier = velocities
-                velocities = kept * earlier + np.sqrt(1 - kept**2) * SPEED_SD_M_S * noise()
-                places = places + (earlier + velocities) / 2 * period_s
-                places += np.sqrt(_SWERVE * period_s) * noise()
-            if len(cells.heights_m) > 1:
-                climbs = np.flatnonzero(rng.random(n) > np.exp(-period_s / _STOREY_S))
-                storeys = storeys.copy()
-                storeys[climbs] += rng.choice([-1, 1], len(climbs))
-                storeys = storeys.clip(0, len(cells.heights_m) - 1)
-            share = min(period_s / _FRESH_S, 1)
-            weights = -_OUTSIDE_COST * share * cells.outside_at(places, storeys)
-            if _WALL_COST:
-                weights -= _WALL_COST * cells.blocks(before, places, storeys)
+                particles.wander(period_s)
+            particles.climb(period_s, len(cells.heights_m))
+            places, storeys = particles.places, particles.storeys
+            share = min(period_s / _FULL_PERIOD_S, 1)
+            log_weights = -_OUTSIDE_COST * share * cells.outside_at(places, storeys)
+            log_weights -= _WALL_COST * cells.blocks(before, places, storeys)
             unheard_s += period_s
             if logs is not None:
-                logs = logs + np.where(
-                    np.isfinite(cells.log_prior), _PRIOR_POWER * cells.log_prior.clip(-1e3), -np.inf
-                )
-                logs -= logs.max()
-                read_at = places - (places - before) * min(_AGE * delay_s / max(period_s, 1e-3), 1)
-                lost = np.flatnonzero(rng.random(n) > np.exp(-unheard_s / _LOST_S))
-                if len(lost):
-                    storeys = storeys.copy()
-                    places[lost], storeys[lost] = drawn(_FIRST_POWER * logs, len(lost))
-                    weights[lost], read_at[lost] = weights.mean(), places[lost]
-                weights += share * self._scores(logs, read_at, storeys, counted)
-                unheard_s = 0
-            parents = _resample(weights, n, rng)
-            places, storeys = places[parents], storeys[parents]
-            gains, velocities = gains[parents], velocities[parents]
-            yield _Cloud(places, storeys, parents)
+                lost = rng.random(_PARTICLES) >= np.exp(-unheard_s / _LOST_S)
+                places[lost], storeys[lost] = self._draw(_RESTART_POWER * logs, lost.sum(), rng)
+                log_weights[lost], unheard_s = log_weights.mean(), 0
+                log_weights += share * self._scores(logs - logs.max(), particles, has_steps)
+            parents = systematic_sample(log_weights, _PARTICLES, rng)
+            particles.keep(parents)
+            yield _Cloud(particles.places, particles.storeys, parents)
 
-    def _scores(self, logs: Singles, places: Places, storeys: Ints, counted: bool) -> Floats:
+    def _revised(self, clouds: Iterator[_Cloud]) -> Iterator[_Cloud]:
+        """A live tracker revises nothing."""
+        return clouds
+
+    def _draw(self, logs: Singles, count: int, rng: np.random.Generator) -> tuple[Places, Ints]:
+        """Places and storeys, from a log weight for each cell."""
         cells = self.cells_
-        power = (_POWER if counted else _POWER_WITHOUT_STEPS) / self.factor_**_FACTOR_POWER
-        best = np.array([logs[cells.storeys == s].max() for s in range(len(cells.heights_m))])
-        best = best.clip(-1e3)[storeys]
-        here = np.append(logs, -np.inf)[cells.at(places, storeys)]
-        most = _MOST_COST if counted else _MOST_COST_WITHOUT_STEPS
-        return np.maximum(min(power, 1) * (here - best), -most) + np.maximum(best, -_STOREY_COST)
+        chosen = systematic_sample(logs - _OUTSIDE_COST * cells.outside, count, rng)
+        within = (rng.random(2 * count) - 0.5).view(complex)
+        return cells.places[chosen] + cells.step_m * within, cells.storeys[chosen]
+
+    def _scores(self, logs: Singles, particles: Particles, has_steps: bool) -> Floats:
+        """A scan's log weights: for each particle's storey, and for its place on that storey."""
+        power = min(_POWER[has_steps] / self.factor_**_POWER_EXPONENT, 1)
+        best = np.nan_to_num(self.cells_.best_by_storey(logs))[particles.storeys].astype(float)
+        here = np.append(logs, -np.inf)[self.cells_.at(particles.places, particles.storeys)]
+        return best.clip(-_STOREY_COST) + (power * (here - best)).clip(-_MOST_COST[has_steps])
 
     def _summary(self, cloud: _Cloud) -> tuple[float, ...]:
         """The x, y and z of the fix, and the radius about it that holds 90 % of the particles."""
-        places, z_m = cloud.places[::5], self.cells_.heights_m[cloud.storeys[::5]]
+        some = slice(None, None, _PARTICLES // _PARTICLES_FOR_A_FIX)
+        places, z_m = cloud.places[some], self.cells_.heights_m[cloud.storeys[some]]
         points = np.column_stack([places.real, places.imag, z_m])
         posterior = Posterior(points, np.ones(len(points)), self.cells_.step_m)
         fix = posterior.median()
-        return *fix, posterior.radius_m(fix, _COVERAGE)
+        return *fix, posterior.radius_m(fix, 0.9)
 
 
 @estimator
@@ -158,7 +146,7 @@ class AutoSmooth(AutoTrack):
     """`auto-track` for a finished walk: each fix also rests on the scans after it.
 
     Args:
-        steps: Use the step counter's odometry, where a walk has it.
+        steps: Use the step counter's odometry, where a walk has it (default True).
 
     Example:
         >>> import wallwave as ww
@@ -167,13 +155,15 @@ class AutoSmooth(AutoTrack):
         (3, 2)
     """
 
+    _WIDENING: ClassVar = {True: 1.3, False: 1.42}
+
     def _revised(self, clouds: Iterator[_Cloud]) -> Iterator[_Cloud]:
         """Each scan's particles, counted by their descendants at a later scan (Kitagawa 1996).
 
-        That scan is as late as leaves enough distinct ancestors (Alenlöv and Olsson 2019).
+        That scan is as late as leaves `_FEWEST_ANCESTORS`, and at most `_LONGEST_LAG` scans on.
         """
         waiting: deque[_Cloud] = deque()
-        lines: deque[Ints] = deque()  # for each waiting cloud, the ancestor of every particle
+        lines: deque[Ints] = deque()  # For each waiting cloud, the ancestor of every particle.
 
         def oldest() -> _Cloud:
             cloud, line = waiting.popleft(), lines.popleft()
@@ -185,24 +175,7 @@ class AutoSmooth(AutoTrack):
                 or np.count_nonzero(np.diff(lines[0][cloud.parents])) < _FEWEST_ANCESTORS
             ):
                 yield oldest()
-            lines = deque([*(line[cloud.parents] for line in lines), np.arange(len(cloud.parents))])
+            lines = deque([*(line[cloud.parents] for line in lines), np.arange(_PARTICLES)])
             waiting.append(cloud)
         while waiting:
             yield oldest()
-
-
-def _where_read_m(survey: Survey) -> Floats:
-    """Where the surveyor was when each scan's readings were taken, a little before the scan."""
-    places_m = survey.positions.copy()
-    for rows in [] if survey.walk is None else walk_rows(survey.walk, survey.time_s):
-        time_s, path_m = survey.time_s[rows], survey.positions[rows, :2] @ [1, 1j]
-        earlier_m = np.interp(time_s - survey.delay_s[rows], time_s, path_m)
-        read_m = np.where(survey.delay_s[rows] > 0, earlier_m, path_m)
-        places_m[rows, 0], places_m[rows, 1] = read_m.real, read_m.imag
-    return places_m
-
-
-def _resample(log_weights: Floats, count: int, rng: np.random.Generator) -> Ints:
-    """Systematic resampling: `count` evenly spaced draws, in rising order."""
-    totals = np.exp(log_weights - log_weights.max(), dtype=float).cumsum()
-    return np.searchsorted(totals, (np.arange(count) + rng.random()) * (totals[-1] / count))

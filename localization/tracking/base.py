@@ -25,12 +25,6 @@ class Walk:
     age_s: Floats
     """(scans, APs); 0 where the source gives no ages."""
 
-    @property
-    def delay_s(self) -> Floats:
-        """The mean age of each scan's readings."""
-        known = np.isfinite(self.rss) & np.isfinite(self.age_s)
-        return self.age_s.sum(axis=1, where=known).clip(0) / known.sum(axis=1).clip(1)
-
 
 @dataclass(frozen=True, eq=False)
 class Survey:
@@ -41,8 +35,6 @@ class Survey:
     walk: Ints | None
     """The number of each scan's walk; None if the surveyor stood still."""
     time_s: Floats
-    delay_s: Floats
-    """The mean age of each scan's readings."""
     plan: Plan | None
 
 
@@ -54,7 +46,15 @@ class Tracker(Method):
     `track(rss, time_s)` is scored as a tracker too.
 
     Args:
-        steps: Use the step counter's odometry, where a walk has it.
+        steps: Use the step counter's odometry, where a walk has it (default True).
+
+    Example:
+        >>> import wallwave as ww
+        >>> rss, places_m = [[-40, -80], [-60, -60], [-80, -40]], [[0, 0], [5, 0], [10, 0]]
+        >>> tracker = ww.localizer("kalman").fit(rss, places_m)
+        >>> steps_m = [[0, 0], [5, 0], [10, 0]]
+        >>> tracker.track(rss, time_s=[0, 4, 8], odometry_m=steps_m)[:, 0].argsort().tolist()
+        [0, 1, 2]
     """
 
     steps: bool = True
@@ -72,13 +72,15 @@ class Tracker(Method):
     ) -> Self:
         """Learn from a survey, which may have been taken standing or walking.
 
+        Each keyword is None by default, which means that it is not known.
+
         Args:
             rss: (scans, APs) in dBm; NaN for not heard.
             positions: (scans, 2 or 3) in metres.
             walk: (scans,): the name of each scan's walk.
-            time_s: (scans,): when each scan was taken.
-            odometry_m: (scans, 2): the step counter's path, which calibrates the step length.
-            age_s: (scans, APs): how old each reading was.
+            time_s: (scans,): when each scan was taken, in seconds.
+            odometry_m: (scans, 2): the step counter's path in metres, to calibrate the steps.
+            age_s: (scans, APs): how old each reading was, in seconds.
             plan: The walls, and where people can be.
         """
         self._forget()
@@ -90,7 +92,7 @@ class Tracker(Method):
         numbers = None if walk is None else _walk_numbers(walk, scans.time_s)
         rows = [] if walk is None or time_s is None else walk_rows(walk, scans.time_s)
         self.step_model_: StepModel = fit_steps(scans.odometry_m, positions_m, scans.time_s, rows)
-        self._fit(Survey(scans.rss, positions_m, numbers, scans.time_s, scans.delay_s, plan))
+        self._fit(Survey(scans.rss, positions_m, numbers, scans.time_s, plan))
         self.n_features_in_ = scans.rss.shape[1]
         return self
 

@@ -5,8 +5,9 @@ import shapely
 from numpy.typing import NDArray
 from scipy.ndimage import distance_transform_edt
 
-from localization.arrays import Floats, Ints, Mask
+from localization.arrays import Floats, Ints, Mask, Singles
 from localization.auto.grid import CellGrid
+from localization.storeys import nearest_storey
 from localization.tracking.barriers import Barriers
 from localization.tracking.plan import Plan, Storey
 
@@ -34,11 +35,14 @@ class Cells:
         real = np.flatnonzero(np.isfinite(self.log_prior))
         self._keys, order = np.unique(self._key(self.places, self.storeys)[real], return_index=True)
         self._cell_of_key = real[order]
-        self._floors = [
-            _Floor(min(plan, key=lambda storey: abs(storey.height_m - z_m)))
-            for z_m in self.heights_m
-            if plan
-        ]
+        self._floors: dict[int, _Floor] = {}
+        if plan:
+            nearest = nearest_storey(np.array([s.height_m for s in plan]), self.heights_m)
+            self._floors = {
+                number: _Floor(plan[row])
+                for number, row in enumerate(nearest)
+                if not plan[row].area.is_empty
+            }
         self.outside = self.outside_at(self.places, self.storeys)
 
     def at(self, places: Places, storeys: Ints) -> Ints:
@@ -47,10 +51,14 @@ class Cells:
         found = np.searchsorted(self._keys[:-1], keys)
         return np.where(self._keys[found] == keys, self._cell_of_key[found], -1)
 
+    def best_by_storey(self, values: Singles) -> Singles:
+        """The largest of the cells' values. The grid lists the storeys from the lowest up."""
+        return np.maximum.reduceat(values, self.storeys.searchsorted(range(len(self.heights_m))))
+
     def outside_at(self, places: Places, storeys: Ints) -> Floats:
         """0 where people can be, rising to 1 at `_MARGIN_M` from there."""
         outside = np.zeros(len(places))
-        for number, floor in enumerate(self._floors):
+        for number, floor in self._floors.items():
             here = storeys == number
             outside[here] = floor.outside_at(places[here])
         return outside
@@ -58,7 +66,7 @@ class Cells:
     def blocks(self, starts: Places, ends: Places, storeys: Ints) -> Mask:
         """Which straight moves cross a wall."""
         blocked = np.zeros(len(ends), dtype=bool)
-        for number, floor in enumerate(self._floors):
+        for number, floor in self._floors.items():
             here = storeys == number
             moves_m = (places[here].view(float).reshape(-1, 2) for places in (starts, ends))
             blocked[here] = floor.barriers.blocks(*moves_m)

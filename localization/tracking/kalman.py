@@ -21,14 +21,14 @@ class Kalman(FixTracker):
     without them at a constant velocity. Each fix then corrects it.
 
     Args:
-        localizer: The name of a single-scan method, or an unfitted estimator.
-        steps: Use the step counter's odometry, where a walk has it.
+        localizer: The name of a single-scan method, or an unfitted estimator (default "auto").
+        steps: Use the step counter's odometry, where a walk has it (default True).
         acceleration_m_s2: Without steps, the standard deviation of the velocity's change in one
-            second. A small value gives a smooth path that lags at turns.
-        fix_sd_m: A fix's error along each axis. By default it is read from the localizer's own
-            radius, or else measured on a held-out fifth of the survey.
-        smooth: Use later scans too, which a live system cannot.
-        ap_positions: (APs, 3) metres, passed on to a localizer that ranges to known APs.
+            second, in m/s² (default 0.4). A small value gives a smooth path that lags at turns.
+        fix_sd_m: A fix's error along each axis, in metres. By default it is read from the
+            localizer's own radius, or else measured on a held-out fifth of the survey.
+        smooth: Use later scans too, which a live system cannot (default False).
+        ap_positions: (APs, 3) metres, for a localizer that ranges to known APs (default None).
 
     Example:
         >>> import wallwave as ww

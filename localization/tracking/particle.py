@@ -39,13 +39,14 @@ class Particle(FixTracker):
     particle nearest to their weighted mean, so it lies where people can be.
 
     Args:
-        localizer: The name of a single-scan method, or an unfitted estimator.
-        steps: Use the step counter's odometry, where a walk has it.
-        n_particles: How many guesses are kept.
-        use_plan: Keep to the plan, where there is one.
-        fix_sd_m: A fix's error along each axis; see `kalman`.
-        random_state: Seeds the particles, alike for every walk.
-        ap_positions: (APs, 3) metres, passed on to a localizer that ranges to known APs.
+        localizer: The name of a single-scan method, or an unfitted estimator (default "auto").
+        steps: Use the step counter's odometry, where a walk has it (default True).
+        n_particles: How many guesses are kept (default 2,000).
+        use_plan: Keep to the plan, where there is one (default True).
+        fix_sd_m: A fix's error along each axis, in metres. By default it is read from the
+            localizer's own radius, or else measured on a held-out fifth of the survey.
+        random_state: Seeds the particles, alike for every walk (default 0).
+        ap_positions: (APs, 3) metres, for a localizer that ranges to known APs (default None).
 
     Example:
         >>> import wallwave as ww

@@ -62,7 +62,8 @@ class Scenario(Section):
     changes: Changes = Field(default_factory=Changes)
     """What differs on the day of the test."""
     methods: OneOrList[Method, Method] = ()
-    """By default `wknn`, `fcm-rdfl`, `kpca-apc-ml` and `auto`."""
+    """By default `wknn`, `fcm-rdfl`, `kpca-apc-ml` and `auto`. A test of walks adds `auto-track`
+    and `auto-smooth`."""
     sweep: Sweep | None = None
     """A study of error against one or two keys."""
 

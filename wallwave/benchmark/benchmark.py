@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +13,11 @@ from wallwave.benchmark.scores import BenchmarkScores
 from wallwave.benchmark.tables import error_table
 from wallwave.files.output import protecting
 from wallwave.files.paths import is_path, site_name
-from wallwave.scoring.methods import OPTIMUM, NamedMethod, resolve_methods
+from wallwave.scoring.methods import OPTIMUM, NamedMethod, given_methods, resolve_methods
 from wallwave.scoring.open_site import SiteSource, given_options, halves, is_scenario
 from wallwave.scoring.reference import REFERENCE
 from wallwave.sweeps.execution import Batch, Execution
-from wallwave.sweeps.measured import inputs_of, open_subject
+from wallwave.sweeps.measured import MeasuredSite, inputs_of, open_subject
 from wallwave.sweeps.results import Resumable
 from wallwave.sweeps.study import plan_cell
 from wallwave.sweeps.sweep_scores import SweepScores
@@ -67,7 +67,8 @@ def benchmark(
         sites: A list of sites, or a dict that names them. A site is a scenario, a file with both
             halves, a survey to cross-validate, a (train, test) pair of files or `Scans`, or
             "TRAIN,TEST". Its name is its file's stem, unless it is written "NAME=SITE".
-        methods: As in `run`; by default `wknn`, `fcm-rdfl`, `kpca-apc-ml` and `auto`.
+        methods: As in `run`; by default `wknn`, `fcm-rdfl`, `kpca-apc-ml` and `auto`, and also
+            `auto-track` and `auto-smooth` if every site's test is of walks.
         **options: As in `sweep`. `trials` (20) is for the scenarios, since measured scans are
             scored once. The options of `evaluate` apply to every measured site.
 
@@ -83,10 +84,10 @@ def benchmark(
         ['1-NN', 'wknn', 'knn']
     """
     settings, reading = Execution.among(options | {"optimum": False})
-    named = resolve_methods(methods)
+    named = given_methods(methods)
     for label in {REFERENCE, OPTIMUM} & {method.label for method in named}:
         raise InputError(f"'{label}' is a reference, not a method; a benchmark adds {REFERENCE}")
-    batches = _plan(_by_name(sites), [NamedMethod(REFERENCE, None, REFERENCE), *named], reading)
+    batches = _plan(_by_name(sites), named, reading)
     subjects = [batch.cells[0].scenario for batch in batches.values()]
     inputs = tuple(file for subject in subjects for file in inputs_of(subject))
     with protecting(inputs):
@@ -107,17 +108,23 @@ def _plan(
     for key in given_options(options).keys() & {"positions_file", "ap_positions", "plan"}:
         if len(measured) > 1:
             raise InputError(f"`{key}=` belongs to one site, and {len(measured)} are measured")
-    batches, problems = {}, []
+    opened, problems = {}, []
     for name, source in sites.items():
         try:
             own = options if name in measured or not measured else {}
             subject, path_loss = open_subject(source, **shared, **own)
-            batches[name] = Batch([plan_cell(subject, {}, methods, {})], path_loss, radius=False)
+            opened[name] = plan_cell(subject, {}, (), {}), path_loss
         except (InputError, OSError) as error:
             problems.append(f"site {name}: {error}")
     if problems:
         raise InputError("\n".join(problems))
-    return batches
+    subjects = [cell.scenario for cell, _ in opened.values()]
+    walks = all(s.tests_walks if isinstance(s, MeasuredSite) else s.test.walks for s in subjects)
+    named = NamedMethod(REFERENCE, None, REFERENCE), *resolve_methods(methods, walks=walks)
+    return {
+        name: Batch([replace(cell, methods=named)], path_loss, radius=False)
+        for name, (cell, path_loss) in opened.items()
+    }
 
 
 def _by_name(sites: Any) -> dict[str, SiteSource]:

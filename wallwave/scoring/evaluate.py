@@ -17,7 +17,7 @@ from wallwave.scans.alignment import align, match_aps
 from wallwave.scans.reader import read_scans, read_split
 from wallwave.scans.unlabelled import read_unlabelled
 from wallwave.scoring.folds import folds_by_place, has_several_walks
-from wallwave.scoring.methods import resolve_methods
+from wallwave.scoring.methods import given_methods, resolve_methods
 from wallwave.scoring.plausibility import doubts, refuse_shared_walks
 from wallwave.scoring.result import Result
 from wallwave.scoring.score import score
@@ -66,8 +66,8 @@ def evaluate(
         >>> len(ww.evaluate(survey, methods="wknn").fixes)
         5
     """
-    named = resolve_methods(methods)
-    progress(0, len(named))
+    given = given_methods(methods)
+    progress(0, len(resolve_methods(given)))
     site = measured_site(
         train,
         test,
@@ -78,7 +78,8 @@ def evaluate(
         unlabelled=unlabelled,
         **read_options,
     )
-    files = tuple(Path(given) for given in (train, test, plan, unlabelled) if is_path(given))
+    named = resolve_methods(given, walks=site.tests_walks)
+    files = tuple(Path(file) for file in (train, test, plan, unlabelled) if is_path(file))
     return Result(site, score(site, named, progress=progress).runs, inputs=files)
 
 

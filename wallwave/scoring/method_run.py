@@ -51,7 +51,7 @@ class MethodRun:
 
         def fitted() -> Method:
             model = method.fresh(site.ap_positions_m)
-            if is_tracker(model) and (site.test.walk is None or site.test.time_s is None):
+            if is_tracker(model) and not site.tests_walks:
                 raise ValueError(_NEEDS_WALKS)
             known = {name: site.tell(name, survey) for name in model.asks_for()}
             model.fit(survey.rss, survey.positions, **known)

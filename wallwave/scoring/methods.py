@@ -10,7 +10,7 @@ from typing import Any, Self
 from sklearn.base import clone
 
 from localization.base import Method as Model
-from localization.registry import DEFAULT_METHODS, METHODS, localizer
+from localization.registry import DEFAULT_METHODS, DEFAULT_TRACKERS, METHODS, localizer
 from localization.tracking.adapter import as_method
 from simulator.errors import InputError, suggest
 from simulator.scenario.fields import as_tuple
@@ -75,21 +75,31 @@ class NamedMethod:
         return replace(self, estimator=model)
 
 
-def resolve_methods(methods: Any, scenario: Scenario | None = None) -> list[NamedMethod]:
+def resolve_methods(
+    methods: Any, scenario: Scenario | None = None, *, walks: bool = False
+) -> list[NamedMethod]:
     """The given methods; or else the scenario's; or else the default ones.
+
+    Those include trackers if the scenario's test is of walks, or if `walks` says that the test is.
+    """
+    found = given_methods(methods)
+    if not found and scenario is not None:
+        found, walks = list(_listed_in(scenario)), bool(scenario.test.walks)
+    defaults = DEFAULT_METHODS + (DEFAULT_TRACKERS if walks else ())
+    return _with_distinct_labels(found or [_resolve(name) for name in defaults])
+
+
+def given_methods(methods: Any) -> list[NamedMethod]:
+    """Only those that are given, which may be none.
 
     A method is a name, `"knn(k=1)"`, `"file.py:Class"`, `{"name": "knn", "k": 1}` or an estimator.
     A mapping of labels to methods names them.
     """
     if isinstance(methods, Mapping) and "name" not in methods:
-        found = [replace(_resolve(method), label=str(label)) for label, method in methods.items()]
-    elif methods is not None and (hasattr(methods, "fit") or isinstance(methods, str | Mapping)):
-        found = [_resolve(methods)]
-    else:
-        found = [_resolve(method) for method in methods or ()]
-    if not found and scenario is not None:
-        found = list(_listed_in(scenario))
-    return _with_distinct_labels(found or [_resolve(name) for name in DEFAULT_METHODS])
+        return [replace(_resolve(method), label=str(label)) for label, method in methods.items()]
+    if methods is not None and (hasattr(methods, "fit") or isinstance(methods, str | Mapping)):
+        return [_resolve(methods)]
+    return [_resolve(method) for method in methods or ()]
 
 
 def with_methods(scenario: Scenario, methods: Iterable[NamedMethod]) -> Scenario:

@@ -50,6 +50,11 @@ class Site:
             return self.truth.floor_number(self.truth.floor_of(survey.positions))
         return getattr(survey, name)
 
+    @property
+    def tests_walks(self) -> bool:
+        """Whether trackers can be scored."""
+        return self.test.walk is not None and self.test.time_s is not None
+
     @cached_property
     def truth(self) -> GroundTruth:
         if (sim := self.simulation) is None:

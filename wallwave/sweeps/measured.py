@@ -52,6 +52,7 @@ class MeasuredSite:
     resampled: str
     """What the groups are: "places" or "walks"."""
     is_cross_validated: bool
+    tests_walks: bool
     perturbation: Perturbation
     inputs: tuple[Path, ...] = ()
     conditions: ClassVar[str] = "measured"
@@ -77,6 +78,7 @@ class MeasuredSite:
             resampling_groups(test),
             "walks" if has_several_walks(test) else "places",
             site.fold is not None,
+            site.tests_walks,
             perturbation,
         )
 

@@ -145,7 +145,7 @@ def methods_for(scenario: Subject, methods: Any) -> list[NamedMethod]:
     """Those that are given, or else a scenario's, or else the default ones."""
     if isinstance(scenario, Scenario):
         return resolve_methods(methods, scenario)
-    named = resolve_methods(methods)
+    named = resolve_methods(methods, walks=scenario.tests_walks)
     if any(method.name == OPTIMUM for method in named):
         raise InputError("the optimum needs the true radio map, so only a simulation has one")
     return named
