@@ -66,16 +66,16 @@ class _PaddedPatches:
 
     def __init__(self, patches: list[Patch]) -> None:
         size = max(len(values) for _, values, _ in patches)
-        self._real = np.arange(size) < np.array([[len(values)] for _, values, _ in patches])
-        self.n_values = int(self._real.sum())
-        points = np.zeros((*self._real.shape, 3))
+        real = np.arange(size) < np.array([[len(values)] for _, values, _ in patches])
+        self.n_values = int(real.sum())
+        points = np.zeros((*real.shape, 3))
         points[..., 0] = _FAR_M * np.arange(1, size + 1)
-        values, counts = np.zeros(self._real.shape), np.ones(self._real.shape)
+        values, counts = np.zeros(real.shape), np.ones(real.shape)
         padded = points, values, counts
         for whole, parts in zip(padded, zip(*patches, strict=True), strict=True):
-            whole[self._real] = np.concatenate(parts)
+            whole[real] = np.concatenate(parts)
         # Patches go on the last axis, so that the kernel works on several in one instruction.
-        self._values, self._real, self._counts = (a.T.copy() for a in (values, self._real, counts))
+        self._values, self._real, self._counts = values.T.copy(), real.T.copy(), counts.T.copy()
         rows, columns = np.tril_indices(size, -1)
         x_m, y_m, z_m = points.T
         across_m2 = (x_m[rows] - x_m[columns]) ** 2 + (y_m[rows] - y_m[columns]) ** 2

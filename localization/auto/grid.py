@@ -12,13 +12,12 @@ from localization.density import dense_areas
 from localization.geometry import distinct_rows
 from localization.storeys import find_storeys
 
-BLOCK_CELLS, TILE_CELLS = 256, 64
-"""Cells are scored by the block, and kriged by the tile. Both are compact patches of floor."""
+BLOCK_CELLS, TILE_CELLS, PATCH_CELLS = 256, 64, 16
+"""Compact parts of a storey. The map is built by the block, and kriged and scored by the tile.
+One cell of each patch is scored first, to find the tiles that matter."""
 
 _FEWEST_CELLS = 2000
 _MOST_CELLS = 30_000
-_MOST_COMPARISONS = 1.2e6
-"""Of a reading with a cell, for one scan. Lowers `_MOST_CELLS` where scans hear over 40 APs."""
 _MOST_CELLS_PER_RP = 4
 """Raises `_MOST_CELLS` for a large survey."""
 _COARSE_STEP = 2 / 3
@@ -48,9 +47,16 @@ class CellGrid:
         """Of all cells, block after block."""
         return KDTree(self.points.reshape(-1, 3), balanced_tree=False)
 
+    @cached_property
+    def probes(self) -> Ints:
+        """For each patch, the number of the cell nearest to its middle."""
+        patches = self.points.reshape(-1, PATCH_CELLS, 3)
+        off_middle = ((patches - patches.mean(axis=1, keepdims=True)) ** 2).sum(axis=2)
+        return PATCH_CELLS * np.arange(len(patches)) + off_middle.argmin(axis=1)
+
 
 def build_grids(
-    rps: Floats, cells_per_spacing: int, aps_per_scan: float = 1, reach_m: float = 0
+    rps: Floats, cells_per_spacing: int, reach_m: float = 0
 ) -> tuple[CellGrid, CellGrid]:
     """A grid finer than the survey, on each storey of these distinct (n, 3) positions.
 
@@ -70,14 +76,12 @@ def build_grids(
         return [_cover(each, *shape) for each in storeys]
 
     def grid(step_m: float) -> CellGrid:
-        cells = np.concatenate([_blocks(storey) for storey in cover(step_m)])
+        cells = _in_patches(np.array([b for storey in cover(step_m) for b in _blocks(storey)]))
         points, log_prior = cells[..., :3].copy(), cells[..., 3].astype(np.float32)
         return CellGrid(points, log_prior, step_m, spacing_m)
 
     area = sum(map(len, cover(spacing_m)))  # in square spacings
-    most_cells = max(
-        min(_MOST_CELLS, _MOST_COMPARISONS / aps_per_scan), _MOST_CELLS_PER_RP * len(rps)
-    )
+    most_cells = max(_MOST_CELLS, _MOST_CELLS_PER_RP * len(rps))
     n_cells = np.clip(area * cells_per_spacing**2, _FEWEST_CELLS, most_cells)
     step_m = spacing_m * float(np.sqrt(area / n_cells))
     coarse_m = min(2 * step_m, max(_COARSE_STEP * spacing_m, reach_m / 4))
@@ -120,19 +124,24 @@ def _square(side: int) -> Ints:
     return np.indices((side, side)).reshape(2, -1).T
 
 
-def _blocks(cells: Floats) -> Floats:
-    """(blocks, cells, 4). The last block is padded with copies of its last cell, of prior 0."""
-    cells = _in_patches(cells)
-    padding = np.tile([*cells[-1, :3], -np.inf], (-len(cells) % BLOCK_CELLS, 1))
-    return np.vstack([cells, padding]).reshape(-1, BLOCK_CELLS, 4)
+def _blocks(cells: Floats) -> list[Floats]:
+    """Cut across the longer side until each part is one block."""
+    n_blocks = -(-len(cells) // BLOCK_CELLS)
+    if n_blocks > 1:
+        along = cells[:, np.ptp(cells[:, :2], axis=0).argmax()]
+        parts = np.split(cells[along.argsort(kind="stable")], [n_blocks // 2 * BLOCK_CELLS])
+        return [block for part in parts for block in _blocks(part)]
+    block = np.resize(cells, (BLOCK_CELLS, 4))
+    block[len(cells) :, 3] = -np.inf
+    return [block]
 
 
-def _in_patches(cells: Floats) -> Floats:
-    """Cut across the longer side until each part is one block, and then one tile."""
-    if len(cells) <= TILE_CELLS:
-        return cells
-    size = BLOCK_CELLS if len(cells) > BLOCK_CELLS else TILE_CELLS
-    x_m, y_m = cells[:, 0], cells[:, 1]
-    along = x_m if x_m.max() - x_m.min() >= y_m.max() - y_m.min() else y_m
-    cells, half = cells[along.argsort(kind="stable")], -(-len(cells) // size) // 2 * size
-    return np.concatenate([_in_patches(cells[:half]), _in_patches(cells[half:])])
+def _in_patches(blocks: Floats) -> Floats:
+    """Each block's cells in a new order, from halving it in the same way down to patches."""
+    parts = blocks
+    while parts.shape[1] > PATCH_CELLS:
+        x_m, y_m = parts[..., 0], parts[..., 1]
+        along = np.where((np.ptp(x_m, axis=1) >= np.ptp(y_m, axis=1))[:, None], x_m, y_m)
+        parts = parts[np.arange(len(parts))[:, None], along.argsort(kind="stable")]
+        parts = parts.reshape(2 * len(parts), -1, 4)
+    return parts.reshape(blocks.shape)

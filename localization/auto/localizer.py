@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from localization.arrays import Floats, Ints, Singles
 from localization.auto.fields import Fields
-from localization.auto.grid import build_grids
+from localization.auto.grid import TILE_CELLS, build_grids
 from localization.auto.likelihood import log_likelihoods
-from localization.auto.posterior import Posterior, find_posteriors
+from localization.auto.posterior import find_posterior, locate
 from localization.auto.radius import draw_folds, radius_factor, stray_m, walk_groups
 from localization.auto.residuals import fit_error_model
 from localization.auto.rp_statistics import summarise
@@ -79,14 +79,10 @@ class Auto(Localizer):
         # Rounding from a corner makes ties between distances fall alike at any origin.
         self._corner = places.min(axis=0)
         places = _in_three_dimensions((places - self._corner).round(4))
-        aps_per_scan = np.isfinite(rss).sum() / len(rss)
         points = places[place_of_scan]
         reach_m = 0 if self._walk is None else stray_m(points, self._walk)
         self._grids_around = partial(
-            build_grids,
-            cells_per_spacing=self.cells_per_spacing,
-            aps_per_scan=aps_per_scan,
-            reach_m=reach_m,
+            build_grids, cells_per_spacing=self.cells_per_spacing, reach_m=reach_m
         )
         self.grid_, self._coarse_grid = self._grids_around(places)
         # Places within half a cell are one RP, which bounds the number of RPs in a block.
@@ -112,7 +108,7 @@ class Auto(Localizer):
         self.statistics_, self.field_model_ = fields.survey, fields.model
 
     def _predict(self, rss: Floats) -> Floats:
-        return self._from_grid(np.array([fix for fix, _ in self._located(rss)]))
+        return self._from_grid(self._located(rss)[0])
 
     def predict_radius(self, rss: ArrayLike, coverage: float = 0.9) -> Floats:
         """For each scan, the distance in metres from its fix that holds the truth this often."""
@@ -125,12 +121,11 @@ class Auto(Localizer):
         scans, _ = self._test_scans(rss)
         fixes, radii_m = np.empty((len(scans), 3)), np.empty(len(scans))
 
-        def locate(rows: Ints) -> None:
-            for row, (fix, posterior) in zip(rows, self._located(scans[rows]), strict=True):
-                fixes[row], radii_m[row] = fix, posterior.radius_m(fix, coverage)
+        def fill(rows: Ints) -> None:
+            fixes[rows], radii_m[rows] = self._located(scans[rows], coverage)
 
         with serial_libraries():
-            map_chunks(locate, self._chunks(np.arange(len(scans))))
+            map_chunks(fill, self._chunks(np.arange(len(scans))))
         return self.centre_ + self._from_grid(fixes), self.calibrate_radius() * radii_m
 
     def calibrate_radius(self) -> float:
@@ -155,7 +150,7 @@ class Auto(Localizer):
         scans, _ = self._test_scans(np.atleast_2d(scan))
         if len(scans) != 1:
             raise ValueError(f"posterior takes one scan, not {len(scans)}")
-        _, found = next(self._located(scans))
+        found = find_posterior(self._map, scans[0, self.aps_])
         return self.centre_ + self._from_grid(found.points), found.probabilities
 
     @property
@@ -166,11 +161,11 @@ class Auto(Localizer):
     def log_likelihoods(self, rss: Floats) -> Iterator[Singles | None]:
         """For each scan, a value for every cell of `grid_`; None if it hears none of the APs."""
         rss = rss.take(self.aps_, axis=1)
-        for scans, blocks, logs in log_likelihoods(self._map, rss):
+        for scans, tiles, logs in log_likelihoods(self._map, rss):
             for scan in np.unique(scans):
-                whole = np.full_like(self.grid_.log_prior, -np.inf)
-                whole[blocks[scans == scan]] = logs[scans == scan]
-                whole[np.isinf(self.grid_.log_prior)] = -np.inf  # The padding.
+                whole = np.full_like(self.grid_.log_prior, -np.inf).reshape(-1, TILE_CELLS)
+                whole[tiles[scans == scan]] = logs[scans == scan]
+                whole[np.isinf(self.grid_.log_prior).reshape(whole.shape)] = -np.inf  # The padding.
                 yield whole.ravel() if np.isfinite(rss[scan]).any() else None
 
     def _diagnostics(self, rss: Floats, positions: Floats) -> Diagnostics:
@@ -186,13 +181,14 @@ class Auto(Localizer):
     def _scans_worth_a_thread(self) -> int:
         return 32
 
-    def _located(self, rss: Floats) -> Iterator[tuple[Floats, Posterior]]:
-        """Each scan's fix on the grid. One that hears none of the survey's APs gets its centre."""
+    def _located(self, rss: Floats, coverage: float = 0.9) -> tuple[Floats, Floats]:
+        """Fixes on the grid, and radii. A scan that hears none of the APs gets the centre."""
         rss = rss.take(self.aps_, axis=1)
-        centre = _in_three_dimensions(-self._corner[None])[0]
-        posteriors = find_posteriors(self._map, self.grid_, rss)
-        for heard, posterior in zip(np.isfinite(rss).sum(axis=1), posteriors, strict=True):
-            yield posterior.median() if heard else centre, posterior
+        fixes, radii_m = locate(self._map, rss, coverage)
+        if (blind := np.isnan(rss).all(axis=1)).any():
+            fixes[blind] = centre = _in_three_dimensions(-self._corner[None])[0]
+            radii_m[blind] = find_posterior(self._map, rss[blind][0]).radius_m(centre, coverage)
+        return fixes, radii_m
 
     def _from_grid(self, points: Floats) -> Floats:
         return self._corner + points[:, : len(self._corner)]

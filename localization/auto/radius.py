@@ -11,7 +11,7 @@ from localization.arrays import Floats, Ints, Mask
 from localization.auto.fields import FieldModel, Fields
 from localization.auto.grid import CellGrid
 from localization.auto.path_loss import PathLoss
-from localization.auto.posterior import find_posteriors
+from localization.auto.posterior import locate
 from localization.auto.residuals import ErrorModel
 from localization.auto.rp_statistics import RpStatistics
 from localization.auto.signal_map import SignalMap
@@ -87,17 +87,15 @@ def radius_factor(
     `grids_around` is given if the folds are whole walks. Such a fold may be all that the survey
     saw of a corridor, so the grid and the trends are made anew without it.
     """
-    ratios = []
+    ratios: list[float] = []
     for fold in folds:
         kept = survey.only(np.isin(np.arange(len(survey.rps)), fold.rps, invert=True))
         if grids_around:
             grid = grids_around(kept.rps)[1]
             model = model._replace(trends=PathLoss.fit(kept.rps, kept.mean_dbm))
         signal_map = SignalMap(Fields(kept, grid, model), error_model)
-        posteriors = find_posteriors(signal_map, grid, fold.rss)
-        for posterior, point in zip(posteriors, fold.points, strict=True):
-            fix = posterior.median()
-            ratios.append(np.linalg.norm(fix - point) / posterior.radius_m(fix, _COVERAGE))
+        fixes, radii_m = locate(signal_map, fold.rss, _COVERAGE)
+        ratios += [*np.linalg.norm(fixes - fold.points, axis=1) / radii_m]
     if not ratios:
         return 1.0
     held_out = sum(len(fold.rps) for fold in folds)

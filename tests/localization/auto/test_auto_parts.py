@@ -11,6 +11,7 @@ from scipy.stats import multivariate_normal
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import Matern
 
+import wallwave as ww
 from localization.auto import likelihood
 from localization.auto.covariance import Covariance, fit_covariance
 from localization.auto.grid import build_grids
@@ -125,9 +126,22 @@ def test_the_grid_covers_distant_sites_and_not_the_ground_between():
     assert KDTree(grid.points.reshape(-1, 3)).query(rps)[0].max() < grid.step_m < 1
 
 
+def test_probing_finds_the_posterior_of_the_whole_grid():
+    sim = ww.Simulation(ww.load_scenario("office", {"conditions": "ideal", "test.points": 60}))
+    survey, test = sim.survey(), sim.test()
+    model = ww.localizer("auto").fit(survey.rss, survey.positions)
+    grid, rss = model.grid_, test.rss[:, model.aps_]
+    ((_, _, logs),) = likelihood.log_likelihoods(model._map, rss, depth=np.inf)
+    logs = logs.reshape(len(rss), -1) + grid.log_prior.ravel()
+    odds = np.exp(logs - logs.max(axis=1, keepdims=True), dtype=float)
+    whole_m = [Posterior(grid.points.reshape(-1, 3), row, grid.step_m).median() for row in odds]
+    assert_allclose(model.predict(test.rss), model.origin_m + np.array(whole_m)[:, :2], atol=0.03)
+    assert len(next(likelihood.log_likelihoods(model._map, rss, 10))[0]) < logs.size / 64 / 2
+
+
 def test_the_series_for_log_and_exp_agree_with_scipy(rng):
-    logs = (rng.normal(size=(4, 256)) * np.geomspace(0.01, 300, 256)).astype(np.float32)
-    found = np.empty(256, np.float32)
+    logs = (rng.normal(size=(4, 64)) * np.geomspace(0.01, 300, 64)).astype(np.float32)
+    found = np.empty(64, np.float32)
     likelihood._log_mean_exp(logs, found)
     assert_allclose(found, logsumexp(logs, axis=0, b=1 / 4), rtol=1e-6, atol=3e-5)
     values = np.geomspace(1e-3, 1e9, 99, dtype=np.float32)
