@@ -28,7 +28,7 @@ class Cells:
     def __init__(self, grid: CellGrid, origin_m: Floats, plan: Plan | None) -> None:
         points = grid.points.reshape(-1, 3)
         self.step_m, self._origin = grid.step_m, complex(*origin_m[:2])
-        self.places: Places = points[:, :2] @ [1, 1j] + self._origin
+        self.places: Places = np.asarray(points[:, :2] @ [1, 1j] + self._origin, dtype=complex)
         heights_m, self.storeys = np.unique(points[:, 2], return_inverse=True)
         self.heights_m = heights_m + origin_m[2:].sum()
         self.log_prior = grid.log_prior.ravel() - grid.log_prior.max()

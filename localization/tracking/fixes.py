@@ -66,7 +66,7 @@ class FixTracker(Tracker):
         else:
             fixes_m, sd_m = self.localizer_.predict(walk.rss), self.fix_sd_m_
         hears = np.isfinite(walk.rss).any(axis=1)
-        latest_heard = np.maximum.accumulate(np.arange(len(hears)) * hears)
+        latest_heard = np.maximum.accumulate(np.arange(len(walk.rss)) * hears)
         z_m = fixes_m[latest_heard, 2:]
         if z_m.size:
             window, causal = (_FIXES_FOR_A_FLOOR, 1), (_FIXES_FOR_A_FLOOR // 2, 0)

@@ -79,7 +79,7 @@ class Particle(FixTracker):
             started &= period_s <= _LONGEST_GAP_S
             if started and storeys[scan] != storeys[scan - 1]:
                 cloud.weights *= barriers.holds(cloud.xy_m)
-                started = cloud.weights.any()
+                started = bool(cloud.weights.any())
             if started:
                 if np.isfinite(moves_m[scan]).all():
                     variance_m2 = self.step_model_.variance_m2(math.hypot(*moves_m[scan]), period_s)

@@ -54,3 +54,17 @@ def test_the_figures_show_the_named_walk_in_time_order():
     assert_allclose(errors.lines[0].get_xydata(), [(step, 0) for step in range(12)])
     with pytest.raises(ww.InputError, match="no walk 'x'"):
         ww.plot.path(result, walk="x")
+
+
+def test_trackers_join_the_default_methods_only_on_walks():
+    survey, test, trackers = walks(6, 0), walks(2, 1), {"auto-track", "auto-smooth"}
+    standing = ww.Scans(test.rss, test.positions, test.ap_names)
+    assert trackers < set(ww.evaluate(survey, test).positions)
+    assert not trackers & set(ww.evaluate(survey, standing).runs)
+    assert trackers < set(ww.benchmark([(survey, test)], workers=1).summary["method"])
+    mixed = ww.benchmark([(survey, test), (survey, standing)], workers=1)
+    assert not trackers & set(mixed.summary["method"])
+    swept = ww.sweep((survey, test), {"survey.share": [1]}, trials=1, workers=1)
+    assert trackers < set(swept.summary["method"])
+    overrides = {"test.walks": 1, "walking.duration_s": 10}
+    assert trackers < set(ww.run("two-rooms", overrides=overrides | {"methods": []}).positions)
