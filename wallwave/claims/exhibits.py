@@ -88,7 +88,7 @@ _BY_DIMENSION = [
 EXHIBITS = (
     Exhibit("A Fig. 2", "A1", "row", "Mean RSS of the floor's own APs along one row of rooms"),
     Exhibit("A Fig. 4", "A3", "rps", "Mean RSS of every AP at five RPs"),
-    *(Exhibit(f"A Fig. {number}", "A1", "groups", f"The floor in {count} subareas",
+    *(Exhibit(f"A Fig. {number}", "A1", "groups", f"The subareas of {count} FCM centres",
               [RDFL.but("subareas", n_subareas=count)]) for number, count in ((6, 13), (7, 14))),
     *(Exhibit(f"A Fig. {number}", "A1", "cdf", f"{name} with and without subareas",
               [_DIVIDED[name], _ALONE[name]], "14 and 8 % within 1 m" if name == "KNN" else "",

@@ -112,7 +112,8 @@ def _fingerprints(result: Findings, exhibit: Exhibit, sim: Simulation, *, ax: Ax
     names = [f"at ({x_m:.0f}, {y_m:.0f}) m" for x_m, y_m in places_m[rows, :2]]
     entries, looks = {}, style.method_styles(names, markers=True)
     for row, name in zip(rows, names, strict=True):
-        aps, look = np.flatnonzero(dbm[row] > _NOT_HEARD_DBM), looks[name] | {"linestyle": ""}
+        aps = np.flatnonzero(dbm[row] > _NOT_HEARD_DBM)
+        look: style.Look = looks[name] | {"linestyle": ""}
         ax.vlines(aps + 1, _NOT_HEARD_DBM, dbm[row, aps], look["color"], linewidth=0.6)
         (entries[name],) = ax.plot(aps + 1, dbm[row, aps], ms=5, **look)
     style.chart(ax, "AP number", "RSS (dBm)")
@@ -138,15 +139,15 @@ def _kept(result: Findings, exhibit: Exhibit, sim: Simulation, *, ax: Axes) -> N
 def _groups(result: Findings, exhibit: Exhibit, sim: Simulation, *, ax: Axes) -> None:
     """Each RP in its group's colour. Of a cluster, only the exemplar has the number."""
     model = _fitted(exhibit.arms[0], sim)
-    places_m, groups, kind = model.rp_positions_[:, :2], model.rp_labels_, model.partition_name
+    (x_m, y_m), groups, kind = model.rp_positions_.T[:2], model.rp_labels_, model.partition_name
     _plan(sim, ax)
     colours = 0.3 + 0.7 * colormaps["tab20"](groups % 20)  # Paler, so that the numbers show.
-    ax.scatter(*places_m.T, 28, colours, zorder=3)
-    numbered = model.clusters_.exemplars if kind == "clusters" else np.arange(len(groups))
-    ax.scatter(*places_m[numbered].T, 110, colours[numbered], ec=style.INK, lw=0.4, zorder=4)
+    ax.scatter(x_m, y_m, 28, colours, zorder=3)
+    named = model.clusters_.exemplars if kind == "clusters" else np.arange(len(groups))
+    ax.scatter(x_m[named], y_m[named], 110, colours[named], ec=style.INK, lw=0.4, zorder=4)
     text: style.Look = {"fontsize": 6.5, "ha": "center", "va": "center_baseline", "zorder": 5}
-    for rp in numbered:
-        ax.text(*places_m[rp], str(groups[rp] + 1), **text)
+    for rp in named:
+        ax.text(x_m[rp], y_m[rp], str(groups[rp] + 1), **text)
     mean = interval(result.per_trial(exhibit.arms[0], kind)).mean
     style.title(ax, f"{groups.max() + 1} {kind} in the first trial, and {mean:.1f} on average")
 
@@ -164,8 +165,8 @@ def _picks(result: Findings, exhibit: Exhibit, sim: Simulation, *, ax: Axes) -> 
         right = interval(result.per_trial(arm, "subarea_hit_rate")).mean
         counts.append(f"{100 * right:.0f} % {arm.label}")
     ax.set_ylim(top=1.15 * ax.get_ylim()[1])  # Room for the legend.
-    style.legend(ax, entries, loc="upper center", ncols=3)
-    style.title(ax, f"Right in all trials: {', '.join(counts)} (paper: 94 %)")
+    style.legend(ax, entries, loc="upper center", ncols=3, columnspacing=1, handletextpad=0)
+    style.title(ax, f"Right in all trials: {', '.join(counts)}")
 
 
 def _plan(sim: Simulation, ax: Axes) -> None:
