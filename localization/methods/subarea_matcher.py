@@ -109,7 +109,7 @@ class SubareaMatcher(PartitionedLocalizer):
         if not self.select_aps:
             return True
         if subareas is None or self.subareas_searched > 1:
-            return self.kept_aps_.any(axis=0)
+            return self.kept_aps_.max(axis=0)
         return self.kept_aps_[subareas.ravel()]
 
     def _predict(self, rss: Floats) -> Floats:

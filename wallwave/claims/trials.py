@@ -87,7 +87,7 @@ def _trial(plan: _Plan, number: int) -> dict[tuple[str, str, str], Trial]:
     with serial_libraries():  # The numbers must not depend on the count of workers.
         for survey_key, tests in plan.items():
             survey = None
-            fitted: dict[int, MethodRun] = {}
+            fitted: dict[tuple[int, int], MethodRun] = {}
             for test_key, (scenario, methods) in tests.items():
                 sim = Simulation(scenario, number, memo=memo).possible_world()
                 survey = survey or sim.survey()
