@@ -50,7 +50,7 @@ _ONE = np.float32(1)
 
 
 def log_likelihoods(
-    signal_map: SignalMap, rss: Floats, depth: float = 40
+    signal_map: SignalMap, rss: Floats, depth: float = 40, *, flat_prior: bool = False
 ) -> Iterator[tuple[Ints, Ints, Singles]]:
     """In batches of whole scans: pairs of a scan and a tile, and each pair's row of cells.
 
@@ -82,6 +82,8 @@ def log_likelihoods(
 
     sketch, n_tiles = signal_map.sketch, len(signal_map.tables.row_of)
     log_prior = signal_map.grid.log_prior.reshape(-1, PATCH_CELLS).max(axis=1)
+    if flat_prior:
+        log_prior[np.isfinite(log_prior)] = 0
     fewest = min(max(_FEWEST_TILES, int(_FEWEST_TILE_SHARE * n_tiles)), n_tiles)
     step = max(_PAIRS_AT_ONCE // len(sketch.row_of), 1)
     for first in range(0, len(rss), step):

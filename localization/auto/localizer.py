@@ -158,10 +158,13 @@ class Auto(Localizer):
         """Where the origin of `grid_` lies in the survey's coordinates."""
         return self.centre_ + self._corner
 
-    def log_likelihoods(self, rss: Floats) -> Iterator[Singles | None]:
-        """For each scan, a value for every cell of `grid_`; None if it hears none of the APs."""
+    def log_likelihoods(self, rss: Floats, depth: float) -> Iterator[Singles | None]:
+        """For each scan, a value for every cell of `grid_`; None if it hears none of the APs.
+
+        Cells that are over `depth` below the best may be given as minus infinity.
+        """
         rss = rss.take(self.aps_, axis=1)
-        for scans, tiles, logs in log_likelihoods(self._map, rss):
+        for scans, tiles, logs in log_likelihoods(self._map, rss, depth, flat_prior=True):
             for scan in np.unique(scans):
                 whole = np.full_like(self.grid_.log_prior, -np.inf).reshape(-1, TILE_CELLS)
                 whole[tiles[scans == scan]] = logs[scans == scan]

@@ -77,8 +77,10 @@ class AutoTrack(Tracker):
         self.cells_ = Cells(auto.grid_, auto.origin_m, survey.plan)
 
     def _track(self, walk: Walk) -> tuple[Floats, Floats]:
+        depth = _STOREY_COST + max(cost / self._power(key) for key, cost in _MOST_COST.items())
+        likelihoods = self.localizer_.log_likelihoods(walk.rss, depth)
         with serial_libraries():
-            clouds = self._revised(self._filter(walk, self.localizer_.log_likelihoods(walk.rss)))
+            clouds = self._revised(self._filter(walk, likelihoods))
             found = np.array([self._summary(cloud) for cloud in clouds])
         has_steps = np.isfinite(walk.odometry_m).all(axis=1)
         widening = np.where(has_steps, self._WIDENING[True], self._WIDENING[False])
@@ -126,10 +128,13 @@ class AutoTrack(Tracker):
 
     def _scores(self, logs: Singles, particles: Particles, has_steps: bool) -> Floats:
         """A scan's log weights: for each particle's storey, and for its place on that storey."""
-        power = min(_POWER[has_steps] / self.factor_**_POWER_EXPONENT, 1)
         best = np.nan_to_num(self.cells_.best_by_storey(logs))[particles.storeys].astype(float)
         here = np.append(logs, -np.inf)[self.cells_.at(particles.places, particles.storeys)]
-        return best.clip(-_STOREY_COST) + (power * (here - best)).clip(-_MOST_COST[has_steps])
+        on_storey = self._power(has_steps) * (here - best)
+        return best.clip(-_STOREY_COST) + on_storey.clip(-_MOST_COST[has_steps])
+
+    def _power(self, has_steps: bool) -> float:
+        return min(_POWER[has_steps] / self.factor_**_POWER_EXPONENT, 1)
 
     def _summary(self, cloud: _Cloud) -> tuple[float, ...]:
         """The x, y and z of the fix, and the radius about it that holds 90 % of the particles."""
