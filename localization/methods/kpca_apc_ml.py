@@ -209,7 +209,7 @@ class KpcaApcMl(PartitionedLocalizer):
         return points / np.sqrt(squared_lengths(points) + 1e-300)[:, None]
 
     def matched_features(self, rss: Floats) -> Floats:
-        """Scans as the likelihood sees them: selected, scaled and projected."""
+        """Internal: scans as the likelihood sees them, selected, scaled and projected."""
         return self._features(rss, bulk=False)
 
     def _features(self, rss: Floats, bulk: bool) -> Floats:

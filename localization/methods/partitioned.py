@@ -26,7 +26,22 @@ class PartitionedLocalizer(Localizer):
             return super().fit(rss, positions)
 
     def candidates(self, rss: ArrayLike) -> Mask:
-        """(scans, RPs): the RPs that are searched for each scan. A blind scan searches none."""
+        """The reference points (RPs) that are searched for each scan.
+
+        Args:
+            rss: (scans, APs) in dBm, with NaN for not heard.
+
+        Returns:
+            (scans, RPs) booleans, in the order of `rp_positions_`. A scan that hears nothing
+            searches none.
+
+        Example:
+            >>> import wallwave as ww
+            >>> rss, places_m = [[-40, -80], [-60, -60], [-80, -40]], [[0, 0], [5, 0], [10, 0]]
+            >>> model = ww.localizer("fcm-rdfl", n_subareas=3, subareas_searched=1)
+            >>> model.fit(rss, places_m).candidates([[-58, -61]])
+            array([[False,  True, False]])
+        """
         scans, hears = self._test_scans(rss)
         if self.rp_labels_ is None:
             return np.repeat(hears[:, None], len(self.rp_positions_), axis=1)

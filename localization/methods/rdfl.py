@@ -67,7 +67,7 @@ class FcmRdfl(SubareaMatcher):
     even_density: bool = True
 
     def matched_features(self, rss: Floats) -> Floats:
-        """Scans as the cosine sees them: a column for each AP of `scale_`."""
+        """Internal: scans as the cosine sees them, with a column for each AP of `scale_`."""
         return self._transformed(self.scale_.above_floor_db(rss))
 
     def _fit_matcher(self, radio_map: RadioMap, rss: Floats, positions: Floats) -> None:

@@ -60,25 +60,25 @@ class Findings:
     """The trials from which the exhibits are redrawn."""
 
     def per_trial(self, arm: Arm, metric: str) -> Floats:
-        """As published; NaN where the method failed."""
+        """Internal: a metric in each trial, as published; NaN where the method failed."""
         return np.array([trial.figures.get(metric) for trial in self.as_published[arm]], float)
 
     def errors_m(self, arm: Arm) -> Floats:
-        """As published, of every fix of every trial."""
+        """Internal: the error of every fix of every trial, as published."""
         return np.concatenate([trial.errors_m for trial in self.as_published[arm]])
 
     def on_replica(self, check: Check) -> list[Finding]:
-        """One finding for each condition."""
+        """Internal: one finding for each condition."""
         return [f for f in self.findings if f.check is check and not f.survey]
 
     def on_surveys(self, check: Check, condition: Condition) -> list[Finding]:
-        """One finding for each real survey to which the check applies."""
+        """Internal: one finding for each real survey to which the check applies."""
         return [
             f for f in self.findings if (f.check, f.condition) == (check, condition) and f.survey
         ]
 
     def verdict(self, *checks: Check) -> str:
-        """On the replica. Several checks hold under a condition only if each of them does."""
+        """Internal: on the replica. Several checks hold under a condition only if each does."""
         findings = [finding for check in checks for finding in self.on_replica(check)]
         outcomes = {c: [f.outcome for f in findings if f.condition == c] for c in CONDITIONS}
         return verdict(outcomes, self.trials)
@@ -90,6 +90,7 @@ class Findings:
 
     @property
     def verdicts(self) -> dict[str, str]:
+        """The answer to each claim, by name."""
         return {claim.name: self.verdict(*claim.checks) for claim in self.claims}
 
     @cached_property
@@ -117,6 +118,7 @@ class Findings:
         )
 
     def to_dict(self) -> dict[str, Any]:
+        """The `verdicts` and the `table` as plain data, which `--json` prints."""
         return {
             "trials": self.trials,
             "conditions": self.conditions,

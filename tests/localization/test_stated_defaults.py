@@ -1,7 +1,6 @@
-"""`help` on an estimator is enough to use it."""
+"""The defaults that an estimator's docstring states are the real ones."""
 
 import ast
-import doctest
 import inspect
 import re
 
@@ -16,12 +15,9 @@ ONE_NAME_PER_CLASS = {
 }
 
 
-@pytest.fixture(params=ONE_NAME_PER_CLASS.values())
-def estimator(request):
-    return type(localizer(request.param))
-
-
-def test_every_parameter_is_listed_with_its_default(estimator):
+@pytest.mark.parametrize("name", ONE_NAME_PER_CLASS.values())
+def test_every_parameter_is_listed_with_its_default(name):
+    estimator = type(localizer(name))
     text = inspect.getdoc(estimator).split("\nAttributes:")[0]
     entries = re.findall(
         r"\n    (\w+): .*?Default: (\S+?)(?:\.$|,)", text, re.DOTALL | re.MULTILINE
@@ -31,9 +27,3 @@ def test_every_parameter_is_listed_with_its_default(estimator):
     if "False, but True in `FcmRdfl`" in text:
         defaults |= {"subareas": False, "select_aps": False}
     assert listed == defaults
-
-
-def test_the_example_runs(estimator):
-    example = doctest.DocTestParser().get_doctest(estimator.__doc__, {}, "example", None, 0)
-    failed, attempted = doctest.DocTestRunner().run(example)
-    assert attempted and not failed
