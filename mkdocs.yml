@@ -18,8 +18,14 @@ extra_css: [site.css]
 
 markdown_extensions:
   - admonition
+  - pymdownx.arithmatex: {generic: true}
   - pymdownx.highlight
-  - pymdownx.superfences
+  - pymdownx.superfences:
+      custom_fences:
+        - name: math
+          class: arithmatex
+          format: !!python/object/apply:pymdownx.arithmatex.arithmatex_fenced_format
+            kwds: {mode: generic}
   - toc: {permalink: true, toc_depth: 2}
 
 plugins:

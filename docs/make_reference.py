@@ -122,10 +122,11 @@ def methods_markdown() -> str:
 
 
 def _documented_args(estimator: type) -> dict[str, str]:
-    """The entries under `Args:` in the docstrings of a class and of its bases."""
+    """The entries under `Args:` in the docstrings of a class and its bases, without defaults."""
     docstrings = "\n\n".join(inspect.getdoc(base) or "" for base in reversed(estimator.__mro__))
     sections = "".join(re.findall(r"^Args:\n((?: .*\n)+)", docstrings + "\n", re.M))
-    return dict(re.findall(r"^ {4}(\w+): (.*(?:\n {5}.*)*)", sections, re.M))
+    entries = re.findall(r"^ {4}(\w+): (.*(?:\n {5}.*)*)", sections, re.M)
+    return {name: text.partition("Default:")[0] for name, text in entries}
 
 
 def commands_markdown() -> str:
@@ -139,7 +140,7 @@ def commands_markdown() -> str:
             flags = [flag for flag in parameter.opts + parameter.secondary_opts if flag[0] == "-"]
             takes_value = flags and not parameter.is_flag
             value = parameter.metavar or ("VALUE" if takes_value else "")
-            usage = f"{', '.join(flags)} {value}".strip()
+            usage = f"{', '.join(flags)} {value}".strip().replace("|", "/")
             meaning, default = parameter.help, parameter.default
             if default:
                 meaning += f" Default: `{flags[0] if default is True else default}`."
@@ -157,7 +158,7 @@ def commands_markdown() -> str:
 
 
 def _row(*cells: str) -> str:
-    return "| " + " | ".join(_one_line(cell).replace("|", "/") for cell in cells) + " |"
+    return "| " + " | ".join(_one_line(cell).replace("|", r"\|") for cell in cells) + " |"
 
 
 PAGES = {

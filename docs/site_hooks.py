@@ -1,5 +1,6 @@
 """MkDocs hooks that make a site of pages which are written to be read on GitHub."""
 
+import html
 import json
 import re
 from pathlib import Path
@@ -12,7 +13,7 @@ import wallwave as ww
 
 ROOT = Path(__file__).parents[1]
 OUTSIDE_DOCS = ("README.md", "CHANGELOG.md", "CONTRIBUTING.md", "examples/first-experiment.ipynb")
-EQUATION = re.compile(r"^```math\n(.*?)^```", re.M | re.S)
+EQUATION = re.compile(r'<(span|div) class="arithmatex">\s*\\[(\[](.*?)\\[)\]]\s*</\1>', re.S)
 
 
 def on_files(files, config):
@@ -25,10 +26,19 @@ def on_files(files, config):
 
 
 def on_page_markdown(markdown, **_):
-    """Point links at the site's one folder, fill the API page, and set equations as MathML."""
+    """Point links at the site's one folder, and fill the API page."""
     markdown = re.sub(r"\]\((docs|\.\.)/", "](", markdown)
-    markdown = markdown.replace("<!-- docstrings -->", "\n".join(_api_entries()))
-    return EQUATION.sub(lambda fence: convert(fence[1], display="block"), markdown)
+    return markdown.replace("<!-- docstrings -->", "\n".join(_api_entries()))
+
+
+def on_page_content(content, **_):
+    """Set the TeX that Arithmatex marked as MathML, which browsers show without a script."""
+
+    def mathml(equation):
+        display = "block" if equation[1] == "div" else "inline"
+        return convert(html.unescape(equation[2]), display=display)
+
+    return EQUATION.sub(mathml, content)
 
 
 def _api_entries():
