@@ -27,6 +27,8 @@ _REACH = (2.2, 1.1)
 """How far from an RP the cells go, in spacings: in an irregular survey, and in a regular one."""
 _FARTHEST_REACH = 8
 """In spacings, the most that `reach_m` can ask for."""
+_CELLS_PER_REACH = 10
+"""Finer cells add nothing where the surveyed paths leave gaps as wide as `reach_m`."""
 _DENSITY_POWER = 0.7
 """The prior is the density of RPs to this power, since people go roughly where the survey went.
 A survey with a dense area shows only where the surveyor took more care, so its power is 0."""
@@ -67,6 +69,7 @@ def build_grids(
     storeys = [rps[storey_of_rp == number] for number in range(len(heights_m))]
     nearest_m, third_m = np.vstack([_gaps_m(storey) for storey in storeys]).T
     spacing_m = max(float(np.median(third_m)), _LEAST_SPACING_M)
+    reach_m = min(reach_m, _FARTHEST_REACH * spacing_m)
     # The share of RPs whose three nearest neighbours are equally far, as on a square grid.
     regularity = float(np.mean(nearest_m > 0.9 * third_m))
     power = 0 if dense_areas(rps)[0].any() else _DENSITY_POWER
@@ -83,7 +86,7 @@ def build_grids(
     area = sum(map(len, cover(spacing_m)))  # in square spacings
     most_cells = max(_MOST_CELLS, _MOST_CELLS_PER_RP * len(rps))
     n_cells = np.clip(area * cells_per_spacing**2, _FEWEST_CELLS, most_cells)
-    step_m = spacing_m * float(np.sqrt(area / n_cells))
+    step_m = max(spacing_m * float(np.sqrt(area / n_cells)), reach_m / _CELLS_PER_REACH)
     coarse_m = min(2 * step_m, max(_COARSE_STEP * spacing_m, reach_m / 4))
     return grid(step_m), grid(max(step_m, coarse_m))
 
@@ -99,7 +102,6 @@ def _cover(
     """Rows of x, y, z and log prior for the cells within reach of one storey's RPs."""
     gaps_m = _gaps_m(rps)[:, 1].clip(spacing_m, 3 * spacing_m)
     reach = np.interp(regularity, (0, 1), _REACH)
-    reach_m = min(reach_m, _FARTHEST_REACH * spacing_m)
     xy = _lattice_near(rps[:, :2], max(reach * gaps_m.max(), reach_m), step_m)
     distances_m, near = KDTree(rps[:, :2]).query(xy, range(1, min(12, len(rps)) + 1))
     away = distances_m / gaps_m[near]

@@ -14,6 +14,7 @@ from wallwave.scoring.figures.parts import floor_axes, on_result_floor
 from wallwave.scoring.scores import Scores
 
 _MARGIN_M = 4.0
+_LONGEST_NAME = 12
 
 
 def path(
@@ -40,13 +41,14 @@ def path(
     ax.add_collection(ties, autolim=False)
     colour = style.method_styles(result.positions)[method]["color"]
     keys = {
-        "truth": ax.plot(*true_m.T, color=INK, linewidth=1.8)[0],
+        # A pale band, which cannot be taken for a wall and hides neither doors nor fixes.
+        "truth": ax.plot(*true_m.T, color=INK, alpha=0.2, lw=5, solid_capstyle="round")[0],
         "start": drawing.mark_spot(ax, true_m[here.argmax()]),
         "fixes": ax.plot(*fixes_m.T, ".-", color=colour, linewidth=0.9, markersize=4)[0],
     }
     drawing.map_axes(ax, walk_view_m(result, rows))
     style.legend_beside(ax, keys)
-    text = f"{result.label(method)} on walk {name[:12]}: mean {errors_m[rows].mean():.2f} m"
+    text = f"{result.label(method)} on walk {_short(name)}: mean {errors_m[rows].mean():.2f} m"
     style.title(ax, on_result_floor(text, result, floor))
     return ax
 
@@ -68,7 +70,7 @@ def error_in_time(result: Scores, walk: str | None = None, *, ax: Axes | None = 
     style.chart(ax, "time since the first scan (s)", "error (m)")
     ax.set(xlim=(0, None), ylim=(0, None))
     style.legend_beside(ax, lines)
-    style.title(ax, f"Walk {name}")
+    style.title(ax, f"Walk {_short(name)}")
     return ax
 
 
@@ -90,3 +92,7 @@ def walk_view_m(result: Scores, rows: Ints) -> Floats:
     fixes_m = np.vstack([places_m[rows, :2] for places_m in result.positions.values()])
     points_m = np.vstack([true_m, np.quantile(fixes_m, [0.02, 0.98], axis=0)])
     return np.array([points_m.min(axis=0) - _MARGIN_M, points_m.max(axis=0) + _MARGIN_M])
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
