@@ -140,6 +140,11 @@ def test_one_of_several_buildings_is_cropped_out(osm):
     assert areas_m2(osm(features, crop=(-5, -5, 50, 50))) == [100]
 
 
+def test_a_name_has_its_accents_as_they_are_typed(osm):
+    imported = osm([room(THREE_ROOMS[0], name="Bu\N{COMBINING DIAERESIS}ro")])
+    assert floors_of(imported)[0].rooms[0].name == "Büro"
+
+
 def test_tags_that_are_nested_or_packed(osm):
     nested = THREE_ROOMS[0], {"type": "way", "tags": {"indoor": "room", "level": "1"}}
     packed = THREE_ROOMS[1], {"other_tags": '"indoor"=>"room","level"=>"1"'}
@@ -191,6 +196,23 @@ def test_imdf(archive, plans, form):
     assert list(floors_of(imported)[0].room_at(np.array([[3.0, 4], [9, 4]]))) == ["Labor", "Bakery"]
     crossed = [plans.crossed(imported, (3, y), (11, y)) for y in (1.5, 3.5, 5.5, 7, 11)]
     assert crossed == [["wood"], ["glass"], [], ["drywall"], []]
+
+
+def test_imdf_with_capital_suffixes_and_truth_values_as_text(archive):
+    clean = ww.import_plan(archive).scenario.building
+    for file in list(archive.iterdir()):
+        text = file.read_text().replace('"ordinal": -1', '"ordinal": "-1", "outdoor": "false"')
+        file.unlink()
+        file.with_suffix(".GEOJSON").write_text(text.replace("true", '"True"'))
+    assert ww.import_plan(archive / "unit.GEOJSON").scenario.building == clean
+
+
+@pytest.mark.parametrize("ordinal", ["null", "0.5", "1e11"])
+def test_a_level_needs_a_whole_ordinal(archive, ordinal):
+    file = archive / "level.geojson"
+    file.write_text(file.read_text().replace('"ordinal": -1', f'"ordinal": {ordinal}'))
+    with pytest.raises(ww.InputError, match="the ordinal of level down"):
+        ww.import_plan(archive)
 
 
 def test_a_zip_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):

@@ -66,6 +66,13 @@ def test_odd_values_in_a_dxf(folder, edits):
     assert_sound_or_refused(folder / "odd.dxf", "\n".join(lines))
 
 
+@pytest.mark.parametrize("ending", ["\r", " \r\n"])
+def test_a_dxf_may_have_any_line_ending(tmp_path, ending):
+    (tmp_path / "clinic.dxf").write_bytes(ending.join(CLINIC).encode())
+    summary = ww.import_plan(tmp_path / "clinic.dxf").to_dict()
+    assert (round(summary["area_m2"]), summary["doors"]) == (456, 13)
+
+
 @fuzz(25)
 @given(st.lists(st.tuples(COORDINATE, COORDINATE), max_size=8), st.integers(0, 8), JSON)
 def test_odd_geojson(folder, ring, where, odd):

@@ -122,6 +122,7 @@ def test_odd_cells_in_walks(folder, name, data):
     ("name", "old", "new", "message"),
     [
         ("wide.csv", "-71,1,", "-71,-inf,", "line 3, column 'odometry_x_m': -inf cannot be"),
+        ("wide.csv", "2024-05-31 14:03:02", "0001-01-01 00:00:00", "line 3, .* is not a time"),
         ("own.csv", "w,2,", "w,,", "line 3, column 'time_s': a number is missing"),
         ("own.csv", "-51,0.5", "-51,-3", "line 3, .* -3 cannot be an age"),
         ("long.csv", f"w,{T0_MS},", "w,1e308,", "line 2, column 'timestamp': .* cannot be a time"),

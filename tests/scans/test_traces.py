@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -65,6 +66,7 @@ STILL = trace(moving=False)
 UNTIDY = {
     "crlf.txt": ("\ufeff" + STILL.replace("\n", "\r\n")).encode(),
     "cr.txt": STILL.replace("\n", "\r"),
+    "spaces.txt": STILL.replace("\n", " \n"),
     "packed.txt.gz": gzip.compress(STILL.encode()),
     "reversed.txt": "\n".join(STILL.split("\n")[::-1]),
     "twice.txt": STILL + STILL,
@@ -79,7 +81,7 @@ UNTIDY = {
 def test_untidy_traces(saved, name):
     scans = ww.read_scans(saved(UNTIDY[name], name))
     assert_planted(scans)
-    assert np.isnan(scans.odometry_m).all()
+    assert np.isnan(scans.odometry_m).all() and set(scans.device) == {"P1"}
 
 
 @pytest.fixture(scope="module")
@@ -129,6 +131,7 @@ def test_a_cut_off_last_line_is_left_out(saved, line, kept):
         (STILL.replace("2.0\t5.0", "2.0"), "line 6: a TYPE_WAYPOINT line needs x, y"),
         (STILL.replace("2.0\t5.0", "2.0\t1e30"), "line 6, column 'y': 1e.30 cannot be a position"),
         (f"{T0}\tTYPE_ACCELEROMETER\t0\t0\t1e308\n{STILL}", "cannot be a phone's acceleration"),
+        (re.sub(r"\t-\d+\t", "\t\t", STILL), "no scan between the waypoints has a reading"),
         (STILL.replace("WAYPOINT", "OTHER"), "no scan has a known position"),
         (STILL.replace("WIFI", "BEACON"), "no TYPE_WIFI scan"),
         (STILL.replace("2412\t157", "2412\t"), "different clocks"),

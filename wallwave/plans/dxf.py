@@ -63,7 +63,9 @@ def _load(content: bytes) -> Any:
 
     if content.startswith(_BINARY_MARK):
         return Document.load(binary_tags_loader(content))
-    return recover.read(io.BytesIO(content))[0]
+    # ezdxf finds no entity in a file whose lines end in spaces, or in CR alone.
+    lines = map(bytes.rstrip, content.splitlines())
+    return recover.read(io.BytesIO(b"\n".join([*lines, b""])))[0]
 
 
 class _Reader:

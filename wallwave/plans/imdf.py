@@ -5,13 +5,14 @@ Units tile each level, openings are lines on their edges, and a level's `ordinal
 
 import zipfile
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 from typing import Any
 
 from simulator.errors import InputError
 from wallwave.plans.features import Feature, crs_of, parse_json, parts_of, refusing_malformed
 from wallwave.plans.layers import layer_name
 from wallwave.plans.shapes import MAX_FILE_BYTES, Drawing, DrawnShape, Role, read_bytes
+from wallwave.tables.cells import parse_floor
 from wallwave.tables.formats import refusing_unreadable
 
 _NEEDED = ("level", "unit")
@@ -33,9 +34,14 @@ def is_imdf(features: list[Feature]) -> bool:
 
 def whole_archive(path: Path) -> Path:
     """The folder, for one file of an IMDF archive; any other path as it is."""
-    is_member = path.stem in (*_KINDS, *_OTHER_FILES.split()) and path.suffix.endswith("json")
-    is_archive = all(path.with_name(f"{kind}.geojson").is_file() for kind in _NEEDED if is_member)
-    return path.parent if is_member and is_archive and path.exists() else path
+    if _kind_of(path) not in (*_KINDS, *_OTHER_FILES.split()) or not path.exists():
+        return path
+    return path.parent if {*map(_kind_of, path.parent.glob("*"))} >= {*_NEEDED} else path
+
+
+def _kind_of(path: PurePath) -> str:
+    """The kind of feature that a file of this name holds; "" if it is no JSON file."""
+    return path.stem.lower() if path.suffix.lower() in (".geojson", ".json") else ""
 
 
 def read_imdf(path: Path) -> Drawing:
@@ -53,8 +59,8 @@ def read_imdf(path: Path) -> Drawing:
 
 def _members(paths: list[Any], source: Path) -> dict[str, Any]:
     """Those of `paths` that are read, by their kind of feature."""
-    wanted = [p for p in paths if p.stem.lower() in _KINDS and p.suffix in (".geojson", ".json")]
-    by_kind = {path.stem.lower(): path for path in wanted}
+    wanted = [path for path in paths if _kind_of(path) in _KINDS]
+    by_kind = {_kind_of(path): path for path in wanted}
     if len(by_kind) < len(wanted):
         raise InputError(f"{source} holds several IMDF archives; give one of them")
     return by_kind
@@ -82,10 +88,12 @@ def imdf_drawing(features: list[Feature], source: str) -> Drawing:
     ordinals: dict[str, float | None] = {}
     unit_of, occupant_at = {}, {}
     for feature in features:
-        with refusing_malformed(source, str(feature.get("id"))):
+        with refusing_malformed(source, _described(feature)):
             kind, keys = feature.get("feature_type"), feature.get("properties") or {}
             if kind == "level":
-                ordinals[_id(feature)] = None if keys.get("outdoor") else int(keys["ordinal"])
+                # GIS programs may write a truth value as text.
+                is_outdoor = str(keys.get("outdoor")).lower() in ("true", "1", "yes")
+                ordinals[_id(feature)] = None if is_outdoor else _ordinal(feature, source)
             elif kind == "anchor":
                 unit_of[_id(feature)] = str(keys.get("unit_id"))
             elif kind == "occupant":
@@ -93,7 +101,7 @@ def imdf_drawing(features: list[Feature], source: str) -> Drawing:
     occupants = {unit_of.get(anchor): name for anchor, name in occupant_at.items()}
     shapes, roles = [], {}
     for feature in features:
-        with refusing_malformed(source, str(feature.get("id"))):
+        with refusing_malformed(source, _described(feature)):
             kind, keys = feature.get("feature_type"), feature.get("properties") or {}
             layer, role = _layer(kind, keys)
             if role == "skip":
@@ -115,6 +123,18 @@ def imdf_drawing(features: list[Feature], source: str) -> Drawing:
 def _id(feature: Feature) -> str:
     """GIS programs move it among the properties."""
     return str(feature.get("id") or (feature.get("properties") or {}).get("id"))
+
+
+def _ordinal(level: Feature, source: str) -> int:
+    ordinal = parse_floor(str(level["properties"].get("ordinal")))
+    if not (abs(ordinal) < 10_000 and ordinal % 1 == 0):
+        problem = f"the ordinal of level {_id(level)} must be its floor, as a whole number"
+        raise InputError(f"{source}: {problem}; correct it")
+    return int(ordinal)
+
+
+def _described(feature: Feature) -> str:
+    return f"{feature.get('id') or 'without an id'} ({feature.get('feature_type')})"
 
 
 def _layer(kind: str | None, keys: dict[str, Any]) -> tuple[str, Role]:

@@ -1,5 +1,6 @@
 """The rooms, doors and floor area of an indoor map, which draws spaces rather than walls."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -60,7 +61,9 @@ def room_keys(
     for shape, stroke in zip(shapes, strokes, strict=True):
         if stroke.element.role not in ("room", "area"):
             continue
-        name = "".join(filter(str.isprintable, " ".join(shape.name.split())))[:_LONGEST_NAME]
+        # With accents composed, as they are when the name is typed.
+        name = unicodedata.normalize("NFC", " ".join(shape.name.split()))
+        name = "".join(filter(str.isprintable, name))[:_LONGEST_NAME]
         name = name or shape.layer.split(":")[0].capitalize()[:_LONGEST_NAME]
         for keys in shape_keys(shape.geometry, origin_m, _SMALLEST_ROOM_M2):
             seen[name] += 1

@@ -14,9 +14,10 @@ UNITS_PER_S = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9, "min": 1 / 60, "days":
 _GUESSED_UNITS = ("s", "ms", "us", "ns", "days")  # Spreadsheets count days.
 LATEST_S = 1e12
 """Far beyond any clock, and small enough to keep milliseconds."""
-_LATEST_NS = LATEST_S * 1e9
+LATEST_NS = LATEST_S * 1e9
 _UNIX_S = (1e9, 4e9)
 """The years 2001 to 2096."""
+_YEARS = (1800, 2200)
 _SPEEDS_M_S = (0.03, 10.0)
 """From a shuffle to a sprint. The range is too narrow to hold two of the guessed units."""
 
@@ -29,7 +30,7 @@ def read_times_s(
     if np.isfinite(numbers).mean() < 0.5:
         return read_dates_s(table, column), "dates"
     numbers = table.finite_numbers(column)
-    table.refuse_outside(numbers, [column], -_LATEST_NS, _LATEST_NS, "a time")
+    table.refuse_outside(numbers, [column], -LATEST_NS, LATEST_NS, "a time")
     unit = unit or split_unit(table.names[column]).unit
     if unit not in UNITS_PER_S:
         unit = _likely_unit(numbers, xy_m, walks)
@@ -72,7 +73,8 @@ def read_dates_s(table: InputTable, column: int, needed: Mask | bool = True) -> 
         if dates.isna().any():
             with warnings.catch_warnings(action="ignore"):  # pandas says when it guesses.
                 dates = pd.to_datetime(texts, errors="coerce", utc=True, format="mixed")
-        spans = dates - pd.Timestamp(0, tz="UTC")
+        # Some programs write year 1 for a missing date, and pandas overflows on such years.
+        spans = dates.where(dates.dt.year.between(*_YEARS)) - pd.Timestamp(0, tz="UTC")
     time_s = spans.dt.total_seconds().to_numpy()
     wrong = np.isnan(time_s)[codes] & needed
     cell = shown(distinct[codes[wrong.argmax()]])

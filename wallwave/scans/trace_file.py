@@ -82,8 +82,9 @@ def read_trace(path: Path) -> Trace:
         found.refuse_outside(values[:, 1:], range(1, len(found.names)), -most, most, what)
         return values[np.argsort(values[:, 0], kind="stable")]
 
+    header = re.findall(r"\t(SiteID|FloorName|Model):([^\t\n]+)", text[:_HEAD_BYTES])
     return Trace(
-        dict(re.findall(r"\t(SiteID|FloorName|Model):([^\t\r\n]+)", text[:_HEAD_BYTES])[::-1]),
+        {key: value.strip() for key, value in reversed(header)},
         table("TYPE_WIFI", _WIFI_FIELDS),
         series("TYPE_WAYPOINT", "xy", FARTHEST_M, "a position"),
         series("TYPE_ACCELEROMETER", "xyz", _MOST_M_S2, "a phone's acceleration"),

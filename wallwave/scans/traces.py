@@ -117,6 +117,8 @@ def _joined(
         walk.readings.assign(scan=walk.readings["scan"] + before)
         for walk, before in zip(walks.values(), np.cumsum([0, *sizes]), strict=False)
     ).dropna(subset="rss")
+    if log.empty:
+        raise InputError(f"{source}: no scan between the waypoints has a reading of an AP in dBm")
     log = log[is_fresh(source, log["age_s"].to_numpy(), options.max_age_s, notes)]
     # A scan may list an AP twice; the newer reading counts.
     log = log.sort_values(["age_s", "rss"], ascending=[True, False]).drop_duplicates(["scan", "ap"])

@@ -9,7 +9,7 @@ import pandas as pd
 from simulator.arrays import Floats, Mask
 from simulator.errors import InputError
 from wallwave.scans.access_points import holds_readings
-from wallwave.scans.clock import UNITS_PER_S, read_dates_s, read_times_s
+from wallwave.scans.clock import LATEST_NS, UNITS_PER_S, read_dates_s, read_times_s
 from wallwave.scans.file_layouts import TIME_NAMES
 from wallwave.scans.measured import MeasuredScans, ReadOptions
 from wallwave.tables.columns import NUMBERING, Columns
@@ -94,6 +94,7 @@ def _ages_s(columns: Columns, time_s: Floats, heard: Mask) -> Floats:
     """(rows, 1). The unit of the last-seen times is that which puts them nearest the scans'."""
     table, column = columns.table, columns.roles["last_seen"]
     numbers = table.numbers(column, lenient=True)
+    table.refuse_outside(numbers, [column], -LATEST_NS, LATEST_NS, "a time")
     choices_s = [numbers / per_s for per_s in UNITS_PER_S.values()]
     if np.isnan(numbers).all():
         choices_s = [read_dates_s(table, column, needed=heard)]

@@ -281,5 +281,6 @@ class Columns:
     def congruent(self, first: Sequence[int], second: Sequence[int]) -> bool:
         """Whether the rows are equally far apart in both, so that either gives the same errors."""
         both_m = np.array([self._metres(first), self._metres(second)])
-        apart_m = np.linalg.norm(both_m[:, :, None] - both_m[:, None, [0, -1]], axis=-1)
-        return not (np.abs(apart_m[0] - apart_m[1]) > _SAME_DISTANCE_M).any()
+        with np.errstate(all="ignore"):  # An absurd coordinate is refused when it is read.
+            apart_m = np.linalg.norm(both_m[:, :, None] - both_m[:, None, [0, -1]], axis=-1)
+            return not (np.abs(apart_m[0] - apart_m[1]) > _SAME_DISTANCE_M).any()
