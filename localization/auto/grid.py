@@ -1,7 +1,7 @@
 """The places where a phone may be: square cells around the survey, in blocks of neighbours."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -65,6 +65,12 @@ def build_grids(
     It goes at least `reach_m` from the RPs. The second grid has cells up to twice as wide, which
     is enough for cross-validation.
     """
+    return _grids(rps.astype(float).tobytes(), cells_per_spacing, reach_m)
+
+
+@lru_cache(maxsize=1)  # The surveys of a sweep mostly have the same RPs.
+def _grids(packed: bytes, cells_per_spacing: int, reach_m: float) -> tuple[CellGrid, CellGrid]:
+    rps = np.frombuffer(packed).reshape(-1, 3).copy()
     heights_m, storey_of_rp = find_storeys(rps)
     storeys = [rps[storey_of_rp == number] for number in range(len(heights_m))]
     nearest_m, third_m = np.vstack([_gaps_m(storey) for storey in storeys]).T

@@ -136,7 +136,7 @@ def test_under_field_it_equals_a_brute_force_posterior_median():
         test.rss, scanner.heading_rad(spots), offsets_db, fixes_m, strict=True
     ):
         level_dbm = mean_dbm + offset_db
-        level_dbm -= receiver.body_loss_db * (1 - np.cos(bearing_rad - heading_rad)) / 2
+        level_dbm += receiver.body_loss_db * np.cos(bearing_rad - heading_rad) / 2
         weight = np.ones(len(cells_m))
         for number in set(radio):
             noise_db = scanner.ap_noise_db[number] * np.exp(receiver.noise_spread * spread)

@@ -73,7 +73,8 @@ def _refuse_separate_floors(train: Scans, test: Scans) -> None:
 
 
 def _moved(scans: Scans, *coordinates_m: Floats) -> Scans:
-    return replace(scans, positions=np.column_stack(coordinates_m))
+    rss = np.ascontiguousarray(scans.rss)  # Files are read by column, and methods work by row.
+    return replace(scans, rss=rss, positions=np.column_stack(coordinates_m))
 
 
 def _either(field: str, *pair: Scans) -> Any:

@@ -73,12 +73,12 @@ def read_rss(
 
 def _blank(rss: Floats, markers: Sequence[float]) -> None:
     for marker in markers:
-        np.putmask(rss, rss == marker, np.nan)
+        np.putmask(rss.T, rss.T == marker, np.nan)
 
 
 def _tally(rss: Floats) -> tuple[Floats, Ints]:
     """The different values but NaN, in order, and their counts."""
-    blocks = np.array_split(rss, rss.size // _BLOCK_CELLS + 1)
+    blocks = np.array_split(rss.T.ravel(), rss.size // _BLOCK_CELLS + 1)
     tallies = map_blocks(partial(np.unique, return_counts=True), blocks)
     values, counts = map(np.concatenate, zip(*tallies, strict=True))
     known = ~np.isnan(values)

@@ -227,7 +227,7 @@ class Winner:
         if self.margin is None:
             return self.verdict
         if len(self.leaders) > 1:
-            return f"{self.verdict} (the first leads by {self.margin} {self.unit})"
+            return f"{self.verdict} (the first leads {self.runner_up} by {self.margin} {self.unit})"
         return f"{self.verdict}, by {self.margin} {self.unit} over {self.runner_up}"
 
     def to_dict(self) -> dict[str, str | float | None]:

@@ -64,7 +64,10 @@ class TrialPlan:
     def scores(self, trial: int) -> list[CellMetrics]:
         """By cell. Cells that have the same survey, or the same scans, share that work."""
         scores: dict[Cell, CellMetrics] = {}
-        in_order = sorted(self.cells, key=lambda cell: (cell.survey_key, cell.scans_key))
+        # Otherwise as they were planned: neighbouring levels share most with each other.
+        keys = dict.fromkeys(k for cell in self.cells for k in (cell.survey_key, cell.scans_key))
+        rank = {key: number for number, key in enumerate(keys)}
+        in_order = sorted(self.cells, key=lambda c: (rank[c.survey_key], rank[c.scans_key]))
         memo = Memo()
         with serial_libraries():  # The numbers must not depend on the count of workers.
             for _, same_survey in itertools.groupby(in_order, lambda cell: cell.survey_key):

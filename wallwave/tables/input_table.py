@@ -131,20 +131,20 @@ class InputTable:
             raise self.error(problem, row, columns[column])
 
     def matrix(self, columns: Sequence[int]) -> Floats:
-        """Several columns of `numbers`, as (rows, columns)."""
-        matrix = np.empty((len(self), len(columns)))
-
-        def narrow(column: int) -> NDArray:
-            values = self.columns[column]
-            return values.to_numpy() if pa.types.is_integer(values.type) else self.numbers(column)
+        """Several columns of `numbers`, as (rows, columns), stored by column as a DataFrame is."""
+        by_column = np.empty((len(columns), len(self)))
 
         def fill(start: int) -> None:
-            # A few columns at a time: one alone would touch a cache line for every number.
             group = slice(start, start + _COLUMNS_AT_ONCE)
-            matrix[:, group] = np.array([narrow(column) for column in columns[group]]).T
+            for column, out in zip(columns[group], by_column[group], strict=True):
+                kind = self.columns[column].type
+                if pa.types.is_integer(kind) or pa.types.is_float64(kind):
+                    _copy_with_nan(self.columns[column], out)
+                else:
+                    out[:] = self.numbers(column)
 
         map_blocks(fill, range(0, len(columns), _COLUMNS_AT_ONCE))
-        return matrix
+        return by_column.T
 
     def _parse_cells(self, column: int, lenient: bool) -> Floats:
         texts, codes = self.distinct(column)
@@ -157,6 +157,17 @@ class InputTable:
                 if not lenient:
                     raise self.error(str(error), int(np.argmax(codes == code)), column) from None
         return values[codes]
+
+
+def _copy_with_nan(column: pa.ChunkedArray, out: Floats) -> None:
+    """Arrow's `to_numpy` branches on each null, which is slow where half the cells are empty."""
+    values = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    stored = pa.Array.from_buffers(
+        values.type, len(values), [None, values.buffers()[1]], offset=values.offset
+    )
+    is_null = values.is_null().to_numpy(zero_copy_only=False)
+    np.array([0, np.nan]).take(is_null.view(np.uint8), out=out, mode="clip")
+    out += stored.to_numpy()
 
 
 def frame_table(frame: Any) -> InputTable:

@@ -7,7 +7,6 @@ and rounding then act on the sum.
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy.special import chndtr, ndtr
 
@@ -68,11 +67,11 @@ def reading_chances(
     nudge_db = levels.step_db / 2 - 1e-6  # From a step's edge to the middle of the level above it.
     firsts = levels.index(readings_dbm - half_step_db + nudge_db).astype(int)
     widths = np.maximum(levels.index(readings_dbm + half_step_db + nudge_db) - firsts, 1)
-    # Row n: the chance that the errors take each mean level to level n.
-    windows = sliding_window_view(np.pad(errors[::-1], levels.count), levels.count)
-    arriving = windows[levels.count + reach :: -1]
-    for step in range(widths.max(initial=0)):  # The levels that round to each reading.
-        level = np.minimum(firsts + step, levels.count - 1)
-        weight = np.maximum(detected[level], 1e-6) * (step < widths)
-        chances[1:] += weight[:, None] * arriving[level]
+    # From `count + reach - n` on: the chance that the errors take each mean level to level n.
+    arriving, weights = np.pad(errors[::-1], levels.count), np.maximum(detected, 1e-6)
+    for row, first, width in zip(chances[1:], firsts, widths, strict=True):
+        # The levels that round to this reading, from the highest.
+        own = weights[first : first + width][::-1]
+        start = levels.count + reach - (first + len(own) - 1)
+        row[:] = np.correlate(arriving[start : start + levels.count + len(own) - 1], own)
     return chances

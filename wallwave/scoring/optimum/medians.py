@@ -22,7 +22,8 @@ _COARSE_STEP_DB = 0.5
 _HIGHEST_READING_DBM = 200
 """A wide `noise_spread` has wilder outliers still, which would only lengthen the tables."""
 _MOST_OFFSETS = 41
-_SCANS_PER_BLOCK = 64
+_SCANS_PER_BLOCK = 256
+"""A quarter of this where radios have several names, whose readings each need a table."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,11 +86,12 @@ def medians_on_grid(
         medians_m[scans] = posterior_medians(model, rows, order, shifts)
 
     sector = np.zeros(len(readings), dtype=np.int64) if hints.sector is None else hints.sector
+    block_scans = _SCANS_PER_BLOCK // (4 if likelihood.columns.shape[1] > 1 else 1)
     signal = SignalAtPhone.of(scanner, grid, radios)
     for number in np.unique(sector).tolist():
         scans = np.flatnonzero(sector == number)
         radio_map = signal.levels(scale, (number + 0.5) * 2 * math.pi / HEADING_SECTORS)
-        blocks = np.array_split(scans, math.ceil(len(scans) / _SCANS_PER_BLOCK))
+        blocks = np.array_split(scans, math.ceil(len(scans) / block_scans))
         map_blocks(partial(locate, radio_map), blocks)
     return medians_m + centre_m
 

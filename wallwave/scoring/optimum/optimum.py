@@ -127,6 +127,13 @@ def _choose_cell_m(sim: Simulation, test: Scans, hints: Hints) -> float:
 
 
 def _locate(sim: Simulation, test: Scans, hints: Hints, cell_m: float) -> Floats | None:
+    """Levels of a sweep that differ only in their survey share these fixes."""
+    same = sim.scanner("test"), test.rss.tobytes(), cell_m
+    kind = f"optimum of {len(test)} scans"
+    return sim.memo.recall(kind, lambda *_: _medians(sim, test, hints, cell_m), *same)
+
+
+def _medians(sim: Simulation, test: Scans, hints: Hints, cell_m: float) -> Floats | None:
     scanner = sim.scanner("test")
     networks, local_db2 = scanner.networks, _local_db2(scanner.networks)
     if local_db2 and _has_even_multipath(networks):

@@ -14,7 +14,8 @@ from simulator.arrays import Floats, Ints, Singles
 
 LevelArray = NDArray[np.int16]
 
-_NEGLIGIBLE_LOG_ODDS = 11.0
+_NEGLIGIBLE_LOG_ODDS = 10.0
+_BOUNDING_APS = 8
 _WEISZFELD_STEPS = 50
 
 
@@ -44,84 +45,84 @@ def posterior_medians(model: Model, rows: Ints, ap_order: Ints, shifts: Ints) ->
     `ap_order` puts a scan's strongest APs first: they rule out most tiles at once. `shifts`
     (scans, hypotheses) is the phone's offset in levels.
     """
-    medians_m = np.empty((len(rows), 3))
-    pair_count = (len(model.tile_starts) - 1) * len(model.device)
-    weight = np.zeros(len(model.cells_m))
-    touched = np.empty(len(model.cells_m), np.int64)
+    log_chance, likeliest, device, log_prior, levels, lowest, highest, starts, cells_m = model
+    medians_m, tiles = np.empty((len(rows), 3)), len(starts) - 1
+    bounds = np.empty((len(device), tiles), np.float32)
+    scores = np.empty(len(cells_m) * len(device), np.float32)
+    cells, slot = np.empty(len(scores), np.int64), np.full(len(cells_m), -1)
+    last = log_chance.shape[2] - 1
     for scan in range(len(rows)):
-        row, aps, shift = rows[scan], ap_order[scan], shifts[scan]
-        promising, highest_bound = 0, -np.inf
-        for pair in range(pair_count):
-            bound = _bound(model, pair, shift, row, aps, highest_bound)
-            if bound > highest_bound:
-                promising, highest_bound = pair, bound
+        row, aps = rows[scan], ap_order[scan]
+        # The most that a cell of each tile can score, by the strongest APs alone.
+        for hypothesis, own in enumerate(device):
+            bounds[hypothesis], shift = log_prior[hypothesis], shifts[scan, hypothesis]
+            for ap in aps[:_BOUNDING_APS]:
+                chances, peak = log_chance[own, row[ap]], likeliest[own, row[ap]] - shift
+                for tile in range(tiles):
+                    level = min(max(peak, lowest[own, tile, ap]), highest[own, tile, ap]) + shift
+                    bounds[hypothesis, tile] += chances[np.uint32(min(max(level, 0), last))]
 
-        best, count = -np.inf, 0  # Weights are relative to the best score so far.
-        for turn in range(pair_count):
-            pair, needed = (promising + turn) % pair_count, best - _NEGLIGIBLE_LOG_ODDS
-            if _bound(model, pair, shift, row, aps, needed) < needed:
-                continue
-            tile, hypothesis = divmod(pair, len(model.device))
-            for cell in range(model.tile_starts[tile], model.tile_starts[tile + 1]):
-                score = _score(model, cell, hypothesis, shift[hypothesis], row)
-                if score > best:
-                    fade = np.exp(max(best - score, -30.0))
-                    for i in range(count):
-                        weight[touched[i]] = max(weight[touched[i]] * fade, 1e-300)
-                    best = score
-                if score > best - _NEGLIGIBLE_LOG_ODDS:
-                    if weight[cell] == 0:
-                        touched[count] = cell
-                        count += 1
-                    weight[cell] += np.exp(score - best)
-
-        _geometric_median(model.cells_m, weight, touched[:count], medians_m[scan])
-        for i in range(count):
-            weight[touched[i]] = 0
+        best, count, (first_hypothesis, first_tile) = -np.inf, 0, divmod(bounds.argmax(), tiles)
+        for hypothesis in _starting_at(first_hypothesis, len(device)):
+            own, shift = device[hypothesis], shifts[scan, hypothesis]
+            for tile in _starting_at(first_tile, tiles):
+                bound, turn = bounds[hypothesis, tile], _BOUNDING_APS
+                while turn < len(aps) and bound >= best - _NEGLIGIBLE_LOG_ODDS:
+                    ap, turn = aps[turn], turn + 1
+                    peak = likeliest[own, row[ap]] - shift
+                    level = min(max(peak, lowest[own, tile, ap]), highest[own, tile, ap]) + shift
+                    bound += log_chance[own, row[ap], min(max(level, 0), last)]
+                if bound < best - _NEGLIGIBLE_LOG_ODDS:
+                    continue
+                for cell in range(starts[tile], starts[tile + 1]):
+                    score = np.float32(log_prior[hypothesis])
+                    for ap in range(len(row)):
+                        level = min(max(levels[own, np.uint32(cell), ap] + shift, 0), last)
+                        score += log_chance[own, np.uint32(row[ap]), np.uint32(level)]
+                    scores[count], cells[count], best = score, cell, max(best, score)
+                    count += score > best - _NEGLIGIBLE_LOG_ODDS
+        weighted = _weighted(cells_m, cells[:count], scores[:count], best, slot)
+        medians_m[scan] = _geometric_median(weighted)
     return medians_m
 
 
-@numba.njit(nogil=True, error_model="numpy")
-def _bound(model: Model, pair: int, shifts: Ints, row: Ints, aps: Ints, needed: float) -> float:
-    """The most that a cell of one tile can score under one hypothesis, until it is too low."""
-    tile, hypothesis = divmod(pair, len(model.device))
-    device, shift = model.device[hypothesis], shifts[hypothesis]
-    bound, last = model.log_prior[hypothesis], model.log_chance.shape[2] - 1
-    turn = 0
-    while turn < len(aps) and bound >= needed:
-        ap = aps[turn]
-        low, high = model.lowest[device, tile, ap] + shift, model.highest[device, tile, ap] + shift
-        level = min(max(model.likeliest[device, row[ap]], low), high)
-        bound += model.log_chance[device, row[ap], min(max(level, 0), last)]
-        turn += 1
-    return bound
+@numba.njit(nogil=True, inline="always")
+def _starting_at(first: int, count: int) -> Ints:
+    """The most promising comes first, so that its best score rules out most of the others."""
+    return np.concatenate((np.arange(first, count), np.arange(first)))
 
 
-@numba.njit(nogil=True, error_model="numpy")
-def _score(model: Model, cell: int, hypothesis: int, shift: int, row: Ints) -> float:
-    device = model.device[hypothesis]
-    score, last = model.log_prior[hypothesis], model.log_chance.shape[2] - 1
-    for ap in range(len(row)):
-        level = min(max(model.levels[device, cell, ap] + shift, 0), last)
-        score += model.log_chance[device, row[ap], level]
-    return score
+@numba.njit(nogil=True, fastmath=True, error_model="numpy")
+def _weighted(cells_m: Floats, cells: Ints, scores: Singles, best: float, slot: Ints) -> Singles:
+    """Rows of x, y, z and odds, summed over the hypotheses. `slot` is all -1, before and after."""
+    kept = np.flatnonzero(scores > best - _NEGLIGIBLE_LOG_ODDS)
+    odds, found = np.zeros(len(kept), np.float32), np.empty(len(kept), np.int64)
+    count = 0
+    for each in kept:
+        if slot[cells[each]] < 0:
+            slot[cells[each]], found[count] = count, cells[each]
+            count += 1
+        odds[slot[cells[each]]] += np.exp(scores[each] - np.float32(best))
+    weighted = np.empty((4, count), np.float32)
+    for i in range(count):
+        slot[found[i]], weighted[3, i] = -1, odds[i]
+        for axis in range(3):
+            weighted[axis, i] = cells_m[found[i], axis]
+    return weighted
 
 
-@numba.njit(nogil=True, error_model="numpy")
-def _geometric_median(cells_m: Floats, weight: Floats, touched: Ints, median_m: Floats) -> None:
+@numba.njit(nogil=True, fastmath=True, error_model="numpy")
+def _geometric_median(cells: Singles) -> tuple[np.float32, np.float32, np.float32]:
     """Weiszfeld's iteration from the mean, until it moves under 2 mm."""
-    x = y = z = 0.0
+    x = y = z = np.float32(0)
     for step in range(_WEISZFELD_STEPS):
-        total = sum_x = sum_y = sum_z = 0.0
-        for cell in touched:
-            cx, cy, cz = cells_m[cell, 0], cells_m[cell, 1], cells_m[cell, 2]
-            pull = weight[cell]
-            if step:
-                pull /= np.sqrt((cx - x) ** 2 + (cy - y) ** 2 + (cz - z) ** 2 + 1e-3)
+        total = sum_x = sum_y = sum_z = np.float32(0)
+        for i in range(cells.shape[1]):
+            dx, dy, dz, odds = cells[0, i] - x, cells[1, i] - y, cells[2, i] - z, cells[3, i]
+            pull = odds / np.sqrt(dx * dx + dy * dy + dz * dz + np.float32(1e-3)) if step else odds
             total += pull
-            sum_x, sum_y, sum_z = sum_x + pull * cx, sum_y + pull * cy, sum_z + pull * cz
-        moved = abs(sum_x / total - x) + abs(sum_y / total - y) + abs(sum_z / total - z)
-        x, y, z = sum_x / total, sum_y / total, sum_z / total
-        if step and moved < 2e-3:
+            sum_x, sum_y, sum_z = sum_x + pull * dx, sum_y + pull * dy, sum_z + pull * dz
+        x, y, z = x + sum_x / total, y + sum_y / total, z + sum_z / total
+        if step and (abs(sum_x) + abs(sum_y) + abs(sum_z)) / total < 2e-3:
             break
-    median_m[0], median_m[1], median_m[2] = x, y, z
+    return x, y, z
