@@ -33,7 +33,7 @@ import lazy_loader
 
 from wallwave._process import find_numba_cache
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # The names in `__init__.pyi` load on first use, so that the command line starts at once.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
