@@ -91,7 +91,9 @@ class AutoTrack(Tracker):
         """The bootstrap filter of Gordon, Salmond and Smith (1993)."""
         cells, rng = self.cells_, np.random.default_rng(0)
         particles = Particles(*self._draw(cells.log_prior, _PARTICLES, rng), rng)
-        periods_s = np.diff(walk.time_s, prepend=walk.time_s[0])
+        gaps_s = np.diff(walk.time_s)
+        # A repeated time comes from a coarse clock, so the scan still counts.
+        periods_s = np.r_[0, np.where(gaps_s > 0, gaps_s, _FULL_PERIOD_S)]
         moves_m = np.diff(walk.odometry_m @ [1, 1j], prepend=np.nan)
         unheard_s = np.inf  # So that all particles restart at the first scan that hears an AP.
         for period_s, move_m, logs in zip(periods_s, moves_m, likelihoods, strict=True):
@@ -108,6 +110,7 @@ class AutoTrack(Tracker):
             unheard_s += period_s
             if logs is not None:
                 lost = rng.random(_PARTICLES) >= np.exp(-unheard_s / _LOST_S)
+                lost |= cells.far_from(places)
                 places[lost], storeys[lost] = self._draw(_RESTART_POWER * logs, lost.sum(), rng)
                 log_weights[lost], unheard_s = log_weights.mean(), 0
                 log_weights += share * self._scores(logs - logs.max(), particles, has_steps)

@@ -175,4 +175,5 @@ def _checked_walk(
     if not np.isfinite(times_s).all():
         raise ValueError("time_s holds NaN or infinite values; every scan of a walk needs a time")
     odometry = shaped("odometry_m", odometry_m, (len(scans), 2), np.nan)
+    odometry = np.where(np.isfinite(odometry), odometry, np.nan)
     return Walk(scans, times_s, odometry, shaped("age_s", age_s, scans.shape, 0.0))

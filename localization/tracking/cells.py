@@ -18,6 +18,7 @@ _KEY_BASE = 2**26
 """More than the cells along either axis, so that a storey, a column and a row make one integer."""
 _PIXEL_M, _MOST_PIXELS = 0.4, 400_000
 """Of the picture of a storey's area. A large plan gets larger pixels."""
+_RANGE_M = 100.0
 _MARGIN_M = 2.0
 """This far outside the plan's area, a place counts as wholly outside."""
 
@@ -29,6 +30,8 @@ class Cells:
         points = grid.points.reshape(-1, 3)
         self.step_m, self._origin = grid.step_m, complex(*origin_m[:2])
         self.places: Places = np.asarray(points[:, :2] @ [1, 1j] + self._origin, dtype=complex)
+        self._middle = self.places.mean()
+        self._extent_m = abs(self.places - self._middle).max()
         heights_m, self.storeys = np.unique(points[:, 2], return_inverse=True)
         self.heights_m = heights_m + origin_m[2:].sum()
         self.log_prior = grid.log_prior.ravel() - grid.log_prior.max()
@@ -50,6 +53,10 @@ class Cells:
         keys = self._key(places, storeys)
         found = np.searchsorted(self._keys[:-1], keys)
         return np.where(self._keys[found] == keys, self._cell_of_key[found], -1)
+
+    def far_from(self, places: Places) -> Mask:
+        """Which places are out of the range of all that the survey heard."""
+        return abs(places - self._middle) > self._extent_m + _RANGE_M
 
     def best_by_storey(self, values: Singles) -> Singles:
         """The largest of the cells' values. The grid lists the storeys from the lowest up."""

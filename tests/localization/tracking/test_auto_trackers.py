@@ -63,7 +63,7 @@ def test_the_plan_draws_the_fixes_into_a_corridor():
 
 def test_the_radii_hold_about_nine_fixes_in_ten_of_simulated_walks():
     methods = ["auto", "auto-track", "auto-smooth"]
-    result = ww.run("office-walks", methods, overrides={"survey.walks": 25})
+    result = ww.run("office-walks", methods, overrides={"survey.walks": 25, "test.walks": 12})
     for method in methods:
         assert result.metrics[method]["radius_coverage"] == pytest.approx(0.9, abs=0.07)
 
@@ -96,3 +96,12 @@ def test_a_tiny_walked_survey_gives_finite_fixes(scans, speed_m_s):
     rss, tracker = readings(true_m, 0), ww.localizer("auto-smooth")
     tracker.fit(rss, true_m, walk=np.zeros(scans), time_s=time_s, odometry_m=true_m[:, :2])
     assert all(np.isfinite(part).all() for part in tracker.track_with_radius(rss, time_s))
+
+
+def test_a_broken_clock_or_step_counter_leaves_the_fixes_near_the_walker():
+    true_m = np.column_stack([np.r_[2:28:2, 28:2:-2], np.full(26, 5.0), np.ones(26)])
+    tracker, rss, time_s = fitted("auto-track", None), readings(true_m, 1), 2.0 * np.arange(26)
+    in_mm = 1000 * true_m[:, :2]
+    in_mm[5] = np.inf
+    for path_m in (tracker.track(rss, time_s // 60), tracker.track(rss, time_s, odometry_m=in_mm)):
+        assert np.linalg.norm(path_m - true_m, axis=1).mean() < 4
