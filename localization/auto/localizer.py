@@ -111,11 +111,34 @@ class Auto(Localizer):
         return self._from_grid(self._located(rss)[0])
 
     def predict_radius(self, rss: ArrayLike, coverage: float = 0.9) -> Floats:
-        """For each scan, the distance in metres from its fix that holds the truth this often."""
+        """(scans,): the distance in metres from each fix within which the truth should lie.
+
+        Args:
+            rss: (scans, APs) in dBm, with the survey's columns.
+            coverage: The share of the fixes for which it should.
+
+        Example:
+            >>> import wallwave as ww
+            >>> survey = ww.Simulation(ww.load_scenario("distance")).survey()
+            >>> model = ww.localizer("auto").fit(survey.rss, survey.positions)
+            >>> model.predict_radius(survey.rss[:5], coverage=0.5).shape
+            (5,)
+        """
         return self.predict_with_radius(rss, coverage)[1]
 
     def predict_with_radius(self, rss: ArrayLike, coverage: float = 0.9) -> tuple[Floats, Floats]:
-        """What `predict` and `predict_radius` give, from one posterior a scan."""
+        """What `predict` and `predict_radius` give, from one posterior a scan.
+
+        Args:
+            rss: (scans, APs) in dBm, with the survey's columns.
+            coverage: As in `predict_radius`.
+
+        Example:
+            >>> import wallwave as ww
+            >>> survey = ww.Simulation(ww.load_scenario("distance")).survey()
+            >>> model = ww.localizer("auto").fit(survey.rss, survey.positions)
+            >>> fixes_m, radii_m = model.predict_with_radius(survey.rss[:5])
+        """
         if not 0 < coverage < 1:
             raise ValueError(f"coverage cannot be {coverage!r}; give a share, such as 0.9")
         scans, _ = self._test_scans(rss)
@@ -129,7 +152,7 @@ class Auto(Localizer):
         return self.centre_ + self._from_grid(fixes), self.calibrate_radius() * radii_m
 
     def calibrate_radius(self) -> float:
-        """The factor on every radius, from held-out RPs. The first call works it out."""
+        """Internal: the factor on every radius, from held-out RPs. The first call works it out."""
         if self._radius_factor is None:
             with serial_libraries():
                 self._radius_factor = radius_factor(
@@ -146,6 +169,15 @@ class Auto(Localizer):
         """Where one scan may have been taken: (cells, 2 or 3) metres, and their probabilities.
 
         Cells are squares of side `grid_.step_m`. Those of negligible probability are left out.
+
+        Args:
+            scan: (APs,) in dBm, with the survey's columns.
+
+        Example:
+            >>> import wallwave as ww
+            >>> survey = ww.Simulation(ww.load_scenario("distance")).survey()
+            >>> model = ww.localizer("auto").fit(survey.rss, survey.positions)
+            >>> cells_m, probabilities = model.posterior(survey.rss[0])
         """
         scans, _ = self._test_scans(np.atleast_2d(scan))
         if len(scans) != 1:
@@ -155,11 +187,11 @@ class Auto(Localizer):
 
     @property
     def origin_m(self) -> Floats:
-        """Where the origin of `grid_` lies in the survey's coordinates."""
+        """Internal: where the origin of `grid_` lies in the survey's coordinates."""
         return self.centre_ + self._corner
 
     def log_likelihoods(self, rss: Floats, depth: float) -> Iterator[Singles | None]:
-        """For each scan, a value for every cell of `grid_`; None if it hears none of the APs.
+        """Internal: for each scan, a value for each cell of `grid_`; None if it hears no AP.
 
         Cells that are over `depth` below the best may be given as minus infinity.
         """

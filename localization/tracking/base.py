@@ -104,7 +104,20 @@ class Tracker(Method):
         odometry_m: ArrayLike | None = None,
         age_s: ArrayLike | None = None,
     ) -> Floats:
-        """The (scans, 2 or 3) positions along one walk, in metres. Arguments are as in `fit`."""
+        """The (scans, 2 or 3) positions along one walk, in metres.
+
+        Args:
+            rss: (scans, APs) in dBm, with the survey's columns; NaN for not heard.
+            time_s: (scans,): when each scan was taken, in seconds.
+            odometry_m: (scans, 2): the step counter's path in metres, if there is one.
+            age_s: (scans, APs): how old each reading was, if that is known.
+
+        Example:
+            >>> import wallwave as ww
+            >>> rss, places_m = [[-40, -80], [-60, -60], [-80, -40]], [[0, 0], [5, 0], [10, 0]]
+            >>> ww.localizer("kalman").fit(rss, places_m).track(rss, [0, 4, 8]).shape
+            (3, 2)
+        """
         return self.track_with_radius(rss, time_s, odometry_m=odometry_m, age_s=age_s)[0]
 
     def track_with_radius(
@@ -115,7 +128,20 @@ class Tracker(Method):
         odometry_m: ArrayLike | None = None,
         age_s: ArrayLike | None = None,
     ) -> tuple[Floats, Floats | None]:
-        """`track`, and the radius in metres that should hold the truth for 90 % of the fixes."""
+        """`track`, and each fix's 90 % radius in metres; None from a tracker that has none.
+
+        Args:
+            rss: As in `track`.
+            time_s: As in `track`.
+            odometry_m: As in `track`.
+            age_s: As in `track`.
+
+        Example:
+            >>> import wallwave as ww
+            >>> rss, places_m = [[-40, -80], [-60, -60], [-80, -40]], [[0, 0], [5, 0], [10, 0]]
+            >>> tracker = ww.localizer("kalman").fit(rss, places_m)
+            >>> path_m, radii_m = tracker.track_with_radius(rss, [0, 4, 8])
+        """
         if not hasattr(self, "n_features_in_"):
             raise NotFittedError("this tracker has no survey yet; call fit(rss, positions) first")
         scans = _checked_walk(rss, time_s, odometry_m, age_s)

@@ -26,7 +26,12 @@ def path(
         result: Of `run` or `evaluate`, with a test of walks.
         method: By default, the one with the lowest mean error.
         walk: Its name in `result.test.walk`; by default the longest.
-        ax: Where to draw; by default a new figure.
+        ax: The axes to draw on and return; by default those of a new figure.
+
+    Example:
+        >>> import wallwave as ww
+        >>> result = ww.run("distance", "kalman", overrides={"test.walks": 1}, optimum=False)
+        >>> ax = ww.plot.path(result)
     """
     method = method or min(result.positions, key=lambda name: result.metrics[name]["mean_m"])
     errors_m, (name, rows) = result.errors_m(method), chosen_walk(result, walk)
@@ -59,7 +64,12 @@ def error_in_time(result: Scores, walk: str | None = None, *, ax: Axes | None = 
     Args:
         result: Of `run` or `evaluate`, with a test of walks.
         walk: Its name in `result.test.walk`; by default the longest.
-        ax: Where to draw; by default a new figure.
+        ax: The axes to draw on and return; by default those of a new figure.
+
+    Example:
+        >>> import wallwave as ww
+        >>> result = ww.run("distance", "kalman", overrides={"test.walks": 1}, optimum=False)
+        >>> ax = ww.plot.error_in_time(result)
     """
     name, rows = chosen_walk(result, walk)
     ax, time_s = style.axes(ax), np.asarray(result.test.time_s)[rows]
