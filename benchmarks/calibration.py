@@ -8,7 +8,7 @@ import numpy as np
 import wallwave as ww
 from benchmarks import _real_sets
 from benchmarks._plans import raytraced_office
-from benchmarks.harness import SHARED, Row, at_least, at_most
+from benchmarks.harness import Row, at_least, at_most
 
 PLANTED_EXPONENT = 2.4
 PLANTED_LOSSES_DB = {"drywall": 3.5, "brick": 7.0, "concrete": 9.0}
@@ -40,9 +40,7 @@ def run() -> Iterator[Row]:
     yield from coverage(surveys())
     yield from field_recovery()
     yield from ray_traced()
-    for conditions in ("ideal", "field"):
-        yield Row("HCXY: conditions", conditions)
-        yield from real_building(conditions)
+    yield from real_building()
 
 
 def plain_office(overrides):
@@ -148,14 +146,12 @@ def ray_traced():
     yield Row("  conditioned", f"{conditioned_db.mean():.2f} dB")
 
 
-def real_building(conditions):
+def real_building():
     """HCXY (Bi et al. 2022): 19 of the 379 reference points, and the real test scans.
 
     The simulated survey stands on the real survey's points, which cover only the corridors.
     """
-    folder = SHARED / "data/sod-hcxy"
-    plan = ww.import_plan(folder / "wall-faces.csv", aps=folder / "access-points.csv")
-    scenario = plan.scenario.with_overrides({"survey.scans": 10, "conditions": conditions})
+    scenario = _real_sets.hcxy_plan().with_overrides({"survey.scans": 10})
     survey, test = _real_sets.load("HCXY")
     points_m, point_of_scan = np.unique(survey.positions, axis=0, return_inverse=True)
 
@@ -173,12 +169,10 @@ def real_building(conditions):
         errors = [error_m(m, train) for train in (simulated, few) for m in ("auto", "wknn")]
         errors_m.append([*errors, error_m("auto", sim.survey())])
     auto_m, wknn_m, auto_alone_m, wknn_alone_m, everywhere_m = np.mean(errors_m, axis=0)
-    yield at_most("HCXY: auto on the simulated survey", auto_m, 3.4, "m")
+    yield at_most("HCXY: auto on the simulated survey", auto_m, 2.4, "m")
     yield at_most("  as a share of wknn on the 19 points", auto_m / wknn_alone_m, 0.5)
     yield Row("  the worst draw", f"{np.max(errors_m, axis=0)[0]:.2f} m")
-    yield Row("  simulated over the imported outline", f"{everywhere_m:.2f} m")
+    yield at_most("  with no list of the corridor's points", everywhere_m, 3.4, "m")
     yield Row("HCXY: wknn on the simulated survey", f"{wknn_m:.2f} m")
     yield Row("HCXY: auto on the 19 points", f"{auto_alone_m:.2f} m")
     yield Row("HCXY: wknn on the 19 points", f"{wknn_alone_m:.2f} m")
-    for model, scores in ww.calibrate(scenario, survey).held_out.iterrows():
-        yield Row(f"HCXY, whole survey: held-out RMS, {model}", f"{scores.rms_db:.1f} dB")

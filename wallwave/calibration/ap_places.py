@@ -1,7 +1,8 @@
 """Where the APs stand: a search over candidate places, whose signal the simulator gives.
 
 A candidate's cost is the negative log posterior. The readings count by generalized least squares,
-with the AP's power integrated out; the places that did not hear it count as censored.
+with the AP's power and antenna pattern integrated out. The places that did not hear it count as
+censored.
 """
 
 import math
@@ -14,6 +15,7 @@ import shapely
 from scipy.spatial.distance import cdist
 
 from simulator.arrays import Floats, Ints, Mask
+from simulator.propagation.path_loss import antenna_pattern_db
 from simulator.scenario.radio import BANDS, AccessPoint, Shadowing, band_index
 from simulator.simulation import Simulation
 from wallwave.calibration.detection import Detection
@@ -26,7 +28,7 @@ _OTHER_SIDE = 3.0
 """The same, against a place just across a wall."""
 _MOUNT_M = 0.6
 """A listed AP may be this far off, as a dot on a plan does not show the side of its wall."""
-_MOST_CANDIDATES, _FINEST_STEP_M, _SHORTLIST = 4000, 1.5, 200
+_MOST_CANDIDATES, _FINEST_STEP_M, _SHORTLIST = 4000, 1.5, 100
 _MARGIN_M, _OUTSIDE_SCALE_M = 20.0, 5.0
 """The search reaches so far outside the floors, with a prior of exp(-distance / the scale)."""
 _MOST_PLACES, _MOST_PER_AP = 1500, 200
@@ -47,6 +49,8 @@ class PlaceSearch:
     detection: Detection
     phones_db: Floats
     """(places,): the offset of the phones that were used there."""
+    antenna_sd_db: float
+    """The prior's. A fitted one would grow with each round, as patterns excuse wrong places."""
 
     def places(self, used: Mask) -> dict[str, Floats]:
         """By radio, the likeliest x, y and floor, according to the `used` places of `means`."""
@@ -66,7 +70,7 @@ class PlaceSearch:
         found = {}
         for (_, names), places, cost in zip(self.boxes, candidates, prior, strict=True):
             for name in names:
-                cost += self._cost(name, self._signal_dbm(self._radios[name], places), used)
+                cost += self._cost(name, places, self._signal_dbm(self._radios[name], places), used)
             found |= dict.fromkeys(names, places[cost.argmin()])
         return found
 
@@ -127,9 +131,8 @@ class PlaceSearch:
         gaps_db = rss_dbm[heard, None] - signal_dbm[heard]
         power_cost = (weights @ gaps_db) ** 2 / (weights.sum() + _POWER_SD_DB**-2)
         short = np.argsort(prior + (weights @ gaps_db**2 - power_cost) / 2)[:_SHORTLIST]
-        return int(
-            short[(prior[short] + self._cost(names[0], signal_dbm[:, short], used)).argmin()]
-        )
+        cost = self._cost(names[0], self._grid[0][short], signal_dbm[:, short], used)
+        return int(short[(prior[short] + cost).argmin()])
 
     def _readings(self, name: str, used: Mask) -> tuple[Floats, Ints]:
         """The radio's mean reading at each place, and some of the used places that hear it."""
@@ -137,19 +140,29 @@ class PlaceSearch:
         rss_dbm = self.means.rss_dbm[self._rows, column] - self.phones_db[self._rows]
         return rss_dbm, _evenly(np.flatnonzero(used & ~np.isnan(rss_dbm)), _MOST_PER_AP)
 
-    def _cost(self, name: str, signal_dbm: Floats, used: Mask) -> Floats:
-        """Of each candidate, whose signal is a column of `signal_dbm`."""
+    def _cost(self, name: str, places: Floats, signal_dbm: Floats, used: Mask) -> Floats:
+        """Of each candidate: a row of `places`, whose signal is a column of `signal_dbm`."""
         rss_dbm, heard = self._readings(name, used)
-        gaps_db = rss_dbm[heard, None] - signal_dbm[heard]
-        covariance_db2 = self._covariance_db2[np.ix_(heard, heard)] + _POWER_SD_DB**2
-        weighted = np.linalg.solve(covariance_db2, gaps_db)
-        power_db = _POWER_SD_DB**2 * weighted.sum(axis=0)
+        gaps_db = (rss_dbm[heard, None] - signal_dbm[heard])[..., None]
+        away_m = self.means.xy_m[self._rows[heard], None] - places[:, :2]
+        east, north = np.moveaxis(away_m / np.hypot(*away_m.T).T.clip(1)[..., None], 2, 0)
+        pattern = antenna_pattern_db(np.eye(4), east[..., None], north[..., None])
+        # (places, candidates, 6): what one SD of the power and of each harmonic adds, and the gaps.
+        terms = [np.full_like(gaps_db, _POWER_SD_DB), self.antenna_sd_db / math.sqrt(2) * pattern]
+        columns = np.concatenate([*terms, gaps_db], axis=2)
+        root = np.linalg.cholesky(self._covariance_db2[np.ix_(heard, heard)])
+        whitened = np.tensordot(np.linalg.inv(root), columns, 1).transpose(1, 0, 2)
+        products = whitened.transpose(0, 2, 1) @ whitened
+        precision, projected = products[:, :5, :5] + np.eye(5), products[:, :5, 5]
+        best = np.linalg.solve(precision, projected[..., None])[..., 0]
+        misfit = products[:, 5, 5] - (projected * best).sum(axis=1)
+        power_db = _POWER_SD_DB * best[:, 0]
         unheard = np.flatnonzero(used & np.isnan(rss_dbm))
         some = _evenly(unheard, _MOST_PER_AP)
         sd_db = np.sqrt(self._covariance_db2[some, some, None])
         log_miss = self.detection.log_miss(signal_dbm[some] + power_db, sd_db)
         weights = self._weights[some] * len(unheard) / max(len(some), 1)
-        return (gaps_db * weighted).sum(axis=0) / 2 - weights @ log_miss
+        return (misfit + np.linalg.slogdet(precision)[1]) / 2 - weights @ log_miss
 
     @cached_property
     def _usual_power_dbm(self) -> dict[str, float]:

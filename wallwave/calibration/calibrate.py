@@ -19,6 +19,7 @@ from simulator.simulation import Simulation
 from wallwave.calibration.ap_places import UNLISTED
 from wallwave.calibration.calibrated_model import CalibratedModel
 from wallwave.calibration.calibrated_scenario import (
+    ageing_overrides,
     measured_shadowing,
     phone_overrides,
 )
@@ -41,7 +42,26 @@ _FULL_SURVEY = 100
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Calibration(CalibratedModel, Reportable):
-    """A calibrated scenario, and how far to trust it."""
+    """A twin of a site, and how far to trust it. `calibrate` makes it, and `save` writes it.
+
+    Attributes:
+        scenario: The twin, which is an ordinary scenario.
+        conclusion: In a sentence or two, whether its forecasts can be relied on.
+        self_check: A DataFrame of the `survey` beside the `twin`: each method's mean error in
+            metres, and the statistics of `describe`.
+        parameters: A DataFrame with each one's `prior`, its `value`, and the `low` and `high` ends
+            of its 95 % interval.
+        held_out: A DataFrame of each model's error in dB, at places that it was not fitted on.
+        notes: What was assumed, changed, or could not be fitted.
+
+    Example:
+        >>> import wallwave as ww
+        >>> plan = ww.load_scenario("two-rooms", {"survey.scans": 2})
+        >>> calibration = ww.calibrate(plan, ww.Simulation(plan).survey(), validate=False)
+        >>> exponent = calibration.parameters.loc["exponent"]
+        >>> bool(exponent.low < plan.propagation.exponent < exponent.high)
+        True
+    """
 
     @property
     def _name(self) -> str:
@@ -70,39 +90,27 @@ def calibrate(
     It fits the propagation, each AP's place, power and antenna, the phones and the noise. Without
     a scenario, it also finds the floors and the surveyed area.
 
-    Parameters
-    ----------
-    scenario : Scenario, Simulation, path or None
-        The plan and the APs that are known, whose values are the priors. None if there is no plan.
-    scans : Scans or path
-        With positions in metres. Of a file with a training and a test half, only the first is used.
-    overrides : dict, optional
-        Changes to the scenario before the fit, by dotted key.
-    condition : bool, default True
-        Store the measured shadowing, so that the twin's signal agrees with the scans.
-    first_floor : int, optional
-        The scans' number for the plan's lowest floor, where that is not evident.
-    trust_positions : bool, default False
-        Go on even if the scans fit the plan better when mirrored or moved.
-    validate : bool, default True
-        Score the model on held-out places, and run the self-check. That is most of the work.
-    progress : callable, optional
-        Is called as ``progress(done, 100)``.
-    **read_options
-        Those of `read_scans`, if `scans` is a file.
+    Args:
+        scenario: The plan and the APs that are known, whose values are the priors; or None.
+        scans: `Scans` or a file. Of a file with a training and a test half, the first is used.
+        overrides: Changes to the scenario before the fit, by dotted key.
+        condition: Store the measured shadowing, so that the twin's signal agrees with the scans.
+        first_floor: The scans' number for the plan's lowest floor, where that is not evident.
+        trust_positions: Go on even if the scans fit the plan better when mirrored or moved.
+        validate: Score the model on held-out places and run the self-check, which takes longer
+            than the fit.
+        progress: Is called with the percentage of the work that is done, and 100.
+        read_options: Those of `read_scans`.
 
-    Returns
-    -------
-    Calibration
-        The twin as `scenario`, the fitted `parameters`, and how far to trust them.
+    Returns:
+        A `Calibration`, whose `scenario` is the twin.
 
-    Examples
-    --------
-    >>> import wallwave as ww
-    >>> scans = ww.Simulation(ww.load_scenario("two-rooms")).survey()
-    >>> twin = ww.calibrate(None, scans, validate=False).scenario
-    >>> len(ww.Simulation(twin).survey()) == len(scans)
-    True
+    Example:
+        >>> import wallwave as ww
+        >>> scans = ww.Simulation(ww.load_scenario("two-rooms", {"survey.scans": 2})).survey()
+        >>> twin = ww.calibrate(None, scans, validate=False).scenario
+        >>> len(ww.Simulation(twin).survey()) == len(scans)
+        True
     """
     inputs = files_of(scenario)
     name = site_name(scans) if is_path(scans) else "survey"
@@ -131,6 +139,12 @@ def calibrate(
         validation = hold_out(site, stage(50, 70)) if validate else None
     notes = [*scans.notes, *about_calibration(site, validation, guessed)]
     twin = as_scenario(site.scenario, _finishing_touches(given, site, condition, blank))
+    if "changes.ageing" in guessed and (ageing := ageing_overrides(twin)):
+        twin = as_scenario(twin, ageing)
+        notes.append(
+            f"Scaled changes.ageing to {twin.changes.ageing:.2g}: shadowing this large stands in "
+            "for walls, which do not age."
+        )
     surveyed = {} if blank else as_surveyed(Simulation(twin), points, scan_count)
     if surveyed and len(points) >= _FULL_SURVEY and not _says_where(given.scenario):
         stated = {

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -27,6 +27,8 @@ Part = TypeVar("Part", bound=Surface)
 
 _UNHEARD_BY_DB = 6.0
 """So far below the weakest reading, noise seldom lifts a signal into a scan."""
+_SHADOWING_BESIDE_WALLS_DB = 7.0
+"""What the fit leaves in HCXY when it has the plan. Without the plan it leaves 11 dB."""
 
 
 def calibrated_scenario(plain: Simulation, sim: Simulation, estimates: Parameters) -> Scenario:
@@ -69,6 +71,12 @@ def phone_overrides(given: Scenario, means: PlaceMeans, estimates: Parameters) -
     ]
     unknown = {"changes.device": given.changes.device} if given.changes.device else {}
     return ({"receiver.device": phones} if phones else {}) | unknown
+
+
+def ageing_overrides(calibrated: Scenario) -> dict[str, float]:
+    """Ageing is a share of the shadowing, but the part that stands in for walls does not age."""
+    ratio = _SHADOWING_BESIDE_WALLS_DB / cast(float, calibrated.propagation.shadowing.sigma_db)
+    return {"changes.ageing": _rounded(calibrated.changes.ageing * ratio**2)} if ratio < 1 else {}
 
 
 def box_gaps_db(calibrated: Simulation, estimates: Parameters) -> dict[str, Floats]:

@@ -73,9 +73,12 @@ def hold_out(site: SiteFit, progress: Progress) -> HeldOut | None:
         prior = fit.prior.without(CLUTTER, SATURATION, losses_of(links), links.phones)
         by_distance = replace(fit, links=plain, estimate=Estimate.initial(plain, prior))
         by_distance = by_distance.converged(prior, fit.used & links.heard)
+        # It has seen no miss, so the full fit's curve says whether its signal is heard.
+        baseline = _predicted(by_distance, 0, by_distance.variogram.field_sd_db**2)
+        baseline[1] = by_distance.trend_dbm > fit.detection.threshold_dbm
         predictions = {AS_GIVEN: _as_given(sim, means, fit)} if listed[links.ap].all() else {}
         predictions |= {
-            DISTANCE_ONLY: _predicted(by_distance, 0, by_distance.variogram.field_sd_db**2),
+            DISTANCE_ONLY: baseline,
             CALIBRATED: _predicted(fit, 0, fit.variogram.field_sd_db**2),
             CONDITIONED: _predicted(fit, *fit.shadowing_db()),
         }

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from simulator.arrays import Floats, Ints, Mask
@@ -108,7 +109,7 @@ def build_links(sim: Simulation, means: PlaceMeans, antenna_sd_db: float) -> Mea
     """The links within range. Of a very large survey, those of a random share of positions."""
     world = sim.world()
     most = min(MAX_MEASURED_POINTS, _MOST_STORED // means.heard_count.any(axis=0).sum())
-    chosen = np.random.default_rng(sim.scenario.seed).permutation(len(means))[:most]
+    chosen = _in_order_of_use(means, sim.scenario.seed)[:most]
     size = _PATCH_PLACES // (2 if np.count_nonzero(means.heard_count) > _MANY_HEARD else 1)
     while True:
         places = _patches(means.places, np.sort(chosen), size)
@@ -157,6 +158,20 @@ def build_links(sim: Simulation, means: PlaceMeans, antenna_sd_db: float) -> Mea
 def barrier_materials(building: Building) -> list[Material]:
     """Those of the walls, in the building's order, then those of the slabs between floors."""
     return list(dict.fromkeys([*building.materials, *building.slab_materials]))
+
+
+def _in_order_of_use(means: PlaceMeans, seed: int) -> Ints:
+    """The places, in such an order that the first of them are a good sample of the survey.
+
+    It is random, but a place that hears each AP comes first, and every other place is followed by
+    its nearest neighbour: only close pairs show how much of the scatter is noise.
+    """
+    order = np.random.default_rng(seed).permutation(len(means))
+    apart = means.places * (1, 1, 1e6)
+    nearest = KDTree(apart).query(apart[order], [min(2, len(means))])[1][:, 0]
+    paired = np.column_stack([order, np.where(np.arange(len(order)) % 2, order, nearest)])
+    rows = np.append(order[(means.heard_count[order] > 0).argmax(axis=0)], paired)
+    return rows[np.sort(np.unique(rows, return_index=True)[1])]
 
 
 def _patches(places: Floats, chosen: Ints, most: int) -> Ints:

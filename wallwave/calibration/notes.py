@@ -13,6 +13,7 @@ from wallwave.calibration.parameters import Parameters
 from wallwave.calibration.place_means import PlaceMeans
 from wallwave.calibration.radios import about_radios
 from wallwave.calibration.site_fit import SiteFit
+from wallwave.calibration.surveyed_site import FEWEST_PLACES
 from wallwave.scoring.effects import unmodelled_effects
 from wallwave.tables.cells import list_names
 
@@ -27,12 +28,22 @@ _THINNEST_SHARE = 0.05
 
 
 def doubts(site: SiteFit) -> Iterator[str]:
-    """Why the survey is too thin for the APs' places, and so the twin, to be trusted."""
-    xy_m = site.means.xy_m
-    if not any(trust == UNLISTED for trust, _ in site.match.boxes):
+    """Why the survey is too thin, or too odd, for the twin to be trusted."""
+    xy_m, links = site.means.xy_m, site.fit.links
+    same_floor = links.heard & ~links.slabs.any(axis=2)
+    rss_dbm, distances_m = links.rss_dbm[same_floor], links.distance_m[same_floor]
+    if len(rss_dbm) >= _FEWEST_LINKS_TO_CORRELATE:
+        covariance = np.cov(rss_dbm, np.log(np.maximum(distances_m, 1)))
+        if covariance[0, 1] >= _WEAK_CORRELATION * np.sqrt(covariance.diagonal().prod()):
+            yield (
+                "Readings hardly weaken with distance from their APs. Check the scans' x, y and "
+                "`unit=`, and the names and places of any listed APs."
+            )
+    unlisted = any(trust == UNLISTED for trust, _ in site.match.boxes)
+    if len(xy_m) < (_FEW_PLACES if unlisted else FEWEST_PLACES):
+        yield f"With only {len(xy_m)} place(s), the fit and every forecast are rough guesses."
+    if not unlisted:
         return
-    if len(xy_m) < _FEW_PLACES:
-        yield f"With only {len(xy_m)} places, the APs' places and every forecast are rough guesses."
     along_m, across_m = np.linalg.svd(xy_m - xy_m.mean(axis=0), compute_uv=False)
     if across_m < _THINNEST_SHARE * along_m:
         yield (
@@ -62,7 +73,7 @@ def about_calibration(
         if key.startswith("changes.") or key.rpartition(".")[2] not in fitted
     ]
     if unseen:
-        yield f"These scans cannot show, so `field` chose: {', '.join(unseen)}."
+        yield f"The scans cannot show these keys, so `field` chose: {', '.join(unseen)}."
 
 
 _NOT_GUESSES = {
@@ -104,16 +115,6 @@ def _about_scans(means: PlaceMeans, links: MeasuredLinks) -> Iterator[str]:
     used = len(np.unique(links.place[links.valid]))
     if used < means.heard_count.any(axis=1).sum():
         yield f"Used a random {used:,} of the {len(means):,} positions, to bound the work."
-    same_floor = links.heard & ~links.slabs.any(axis=2)
-    rss_dbm, distances_m = links.rss_dbm[same_floor], links.distance_m[same_floor]
-    if len(rss_dbm) >= _FEWEST_LINKS_TO_CORRELATE:
-        log_distances = np.log(np.maximum(distances_m, 1))
-        covariance = np.cov(rss_dbm, log_distances)
-        if covariance[0, 1] >= _WEAK_CORRELATION * np.sqrt(covariance.diagonal().prod()):
-            yield (
-                "Readings hardly weaken with distance from their APs. Check the APs' names and "
-                "places, and that x, y and their `unit=` are the plan's."
-            )
 
 
 def _about_fit(

@@ -137,15 +137,19 @@ def _body_and_phone_db(sim: Simulation, means: PlaceMeans, fit: Fit) -> tuple[fl
     """The body's loss, and the SD of the phone's offset from place to place.
 
     A body of loss L gives two APs at one place the covariance L^2 cos(a) / 8, where a is the
-    angle between them. Shadowing gives them none, and a phone's offset the same at every angle.
+    angle between them. A phone's offset gives them the same at every angle. Both are read from
+    the differences between nearest places, in which shadowing that APs share mostly cancels.
     """
     links, guess_db = fit.links, sim.scenario.receiver.body_loss_db
     positions_m = sim.world().ap_positions_m
     # The radios of one box share shadowing, so only the first of them takes part.
     first = np.unique(positions_m, axis=0, return_index=True)[1]
-    used = links.heard & np.isin(links.ap, first)[:, None]
-    place, ap = links.place[used], links.ap[np.nonzero(used)[0]]
-    surprise_db, weight = (each[used] for each in fit.surprises_db())
+    residual_db = np.where(links.heard, links.rss_dbm - fit.trend_dbm, np.nan)
+    others = links.valid[:, None] & ~np.eye(links.valid.shape[1], dtype=bool)
+    nearest = np.where(others, links.apart_m[links.patch], np.inf).argmin(axis=2)
+    step_db = (residual_db - np.take_along_axis(residual_db, nearest, axis=1)) / math.sqrt(2)
+    used = ~np.isnan(step_db) & np.isin(links.ap, first)[:, None]
+    place, ap, step_db = links.place[used], links.ap[np.nonzero(used)[0]], step_db[used]
     bearing = np.exp(1j * np.angle((positions_m[ap, :2] - means.xy_m[place]) @ [1, 1j]))
 
     def over_pairs(values: Floats, harmonic: int) -> Floats:
@@ -155,14 +159,15 @@ def _body_and_phone_db(sim: Simulation, means: PlaceMeans, fit: Fit) -> tuple[fl
         return np.abs(sums) ** 2 - np.bincount(place, values**2, len(means))
 
     # Least squares of the products on 1 and cos(a), with cos(a)^2 = (1 + cos(2a)) / 2.
-    ones, cosines, doubled = (over_pairs(weight, harmonic) for harmonic in range(3))
+    ones, cosines, doubled = (over_pairs(np.ones(len(ap)), harmonic) for harmonic in range(3))
     normal = np.array([[ones, cosines], [cosines, (ones + doubled) / 2]])
-    products = np.array([over_pairs(weight * surprise_db, harmonic) for harmonic in range(2)])
+    products = np.array([over_pairs(step_db, harmonic) for harmonic in range(2)])
     if (ones > 1e-12).sum() < _FEWEST_PLACES:
         return guess_db, 0.0
     inverse = np.linalg.pinv(normal.sum(axis=2))
     fitted = inverse @ products.sum(axis=1)
-    ses_db2 = np.linalg.norm(inverse @ (products - fitted @ normal), axis=1)
+    # Each difference may be there twice, once for either place.
+    ses_db2 = math.sqrt(2) * np.linalg.norm(inverse @ (products - fitted @ normal), axis=1)
     # Both are parts of the nugget.
     fitted *= min(1, fit.variogram.nugget_db**2 / max(fitted.clip(0).sum(), 1e-9))
     phone_db2, body_db2 = np.where(fitted > _SIGNIFICANT_SES * ses_db2, fitted, 0).tolist()

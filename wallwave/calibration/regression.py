@@ -163,15 +163,6 @@ class Fit:
         variance_db2 = _diagonal(covariance) - np.einsum("rij,rij->ri", gain, covariance)
         return _times(gain, self.observed_dbm - self.trend_dbm), np.maximum(variance_db2, 0)
 
-    def surprises_db(self) -> tuple[Floats, Floats]:
-        """Each link's reading less its prediction from the others, and the precision of that gap.
-
-        It is scaled so that an error which each place draws for itself keeps its variance.
-        """
-        precision = self._precision()
-        weighted_db = _times(precision, self.observed_dbm - self.trend_dbm)
-        return weighted_db / np.linalg.norm(precision, axis=2), _diagonal(precision)
-
     def _precision(self) -> Floats:
         """Per row, the inverse of the observations' covariance."""
         covariance = self.variogram.field_covariance(self.links)

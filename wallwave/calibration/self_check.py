@@ -36,7 +36,9 @@ class SelfCheck:
     def disagreements(self) -> Iterator[str]:
         """Each as a phrase."""
         for method, (real_m, twin_m) in self.errors_m.items():
-            if _far_apart(real_m, twin_m):
+            if math.isnan(real_m + twin_m):
+                yield f"{method} could not be scored on both"
+            elif _far_apart(real_m, twin_m):
                 yield f"{method} errs by {twin_m:.1f} m in the twin and {real_m:.1f} in the survey"
         real, twin = self.statistics["aps_per_scan"]
         if _far_apart(real, twin):

@@ -63,6 +63,7 @@ class SiteFit:
             Variogram.initial(sim.world().spread(), _FIRST_NUGGET_DB),
             Detection(means.weakest_dbm, means.weakest_dbm, _FIRST_NUGGET_DB, dropout=0.1),
             np.zeros(len(means)),
+            match.plain.scenario.propagation.antenna_sd_db,
         )
         rough = bool(search.boxes)  # While unlisted APs are still moving, a rough fit will do.
         site: Self | None = None
@@ -88,7 +89,14 @@ class SiteFit:
             scenario = with_places(model, places).scenario
             site = cls(match, fresh, means, search, places, fit, estimates, scenario)
             phones_db = means.phone_shares @ fit.estimate.values[fit.links.phones]
-            search = PlaceSearch(model, means, boxes, fit.variogram, fit.detection, phones_db)
+            search = replace(
+                search,
+                sim=model,
+                boxes=boxes,
+                variogram=fit.variogram,
+                detection=fit.detection,
+                phones_db=phones_db,
+            )
         assert site is not None
         return site
 
