@@ -1,6 +1,7 @@
 import asyncio
 import base64
 import io
+import sys
 import time
 from dataclasses import replace
 
@@ -277,14 +278,18 @@ def test_an_uploaded_robot_map_reads_no_picture_from_elsewhere(tmp_path):
     assert "image: private.png" in robot_map.read_text()
 
 
-def test_a_job_that_overruns_is_stopped_and_the_next_is_served():
-    async def two_jobs(worker):
+def test_after_a_job_that_overruns_dies_or_raises_the_next_is_served():
+    async def jobs(worker):
         with pytest.raises(ww.InputError, match="over the lab's limit"):
             await worker.do(time.sleep, 3600, limit_s=0.1)
+        with pytest.raises(ww.InputError, match="ended the lab's worker"):
+            await worker.do(sys.exit)
+        with pytest.raises(ValueError, match="three"):
+            await worker.do(int, "three")
         return await worker.do(abs, -3)
 
     worker = Worker()
-    assert asyncio.run(two_jobs(worker)) == 3
+    assert asyncio.run(jobs(worker)) == 3
     worker.stop()
 
 

@@ -1,5 +1,6 @@
 """`lab`: serve the floor plan and the lessons, or write the lessons as hand-outs."""
 
+import signal
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -46,6 +47,7 @@ def lab(
     if export is None and not find_spec("nicegui"):
         raise InputError('the lab needs NiceGUI; in a checkout: pip install ".[lab]"')
     outputs.Output(export, force).check()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # As Ctrl-C, which ends the workers.
     from wallwave.lab.lesson import choose_lessons
 
     files = choose_lessons(lesson or (), only or ())

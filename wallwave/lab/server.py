@@ -57,7 +57,7 @@ def serve(
     course: Course,
     on_ready: Callable[[], None],
 ) -> None:
-    """Run until interrupted."""
+    """Run until interrupted. A busy worker ends with its job's task, and an idle one at exit."""
     course.check()
     first = Bench.of(editable(scenario))
 
@@ -79,9 +79,7 @@ def serve(
     app.storage.max_tab_storage_age = _KEEP_WORK_S
     site = FastAPI(openapi_url=None)
     site.include_router(course.router())
-    app.on_startup(partial(worker.drawing.do, warm_up, "profile"))
-    app.on_shutdown(worker.drawing.stop)
-    app.on_shutdown(worker.scoring.stop)
+    app.on_startup(partial(warm_up, worker.drawing, "profile"))
     app.on_startup(on_ready)
     ui.run_with(
         site,

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from markupsafe import Markup
@@ -42,8 +43,13 @@ def score_html(scene: Scene) -> tuple[str, dict[str, str]]:
     return panel_html(scene, "scores") + remarks + spot_html(scene, ["cdf"]), maps
 
 
-def warm_up(panel: str) -> None:
+async def warm_up(process: worker.Worker, panel: str) -> None:
     """Load and compile what the first such panel would otherwise wait for."""
+    with suppress(InputError):
+        await process.do(_draw_sample, panel)
+
+
+def _draw_sample(panel: str) -> None:
     spot_html(Scene(load_scenario(BUNDLED_FOLDER / "two-rooms.yaml"), View()), [panel])
 
 
@@ -65,7 +71,7 @@ class Inspector:
         self._walk.visible = self._pages.value == "Walk"
         self._tab.refresh()
         if self._pages.value not in _SPOT_PAGES:
-            await worker.scoring.do(warm_up, "scores")
+            await warm_up(worker.scoring, "scores")
 
     async def _show(self, bench: Bench) -> None:
         names = _SPOT_PAGES.get(self._pages.value, ())
