@@ -39,7 +39,7 @@ def test_simulated_files_score_as_the_run_does(wallwave, scenario, format):
 
 def test_a_written_out_scenario_gives_the_same_scans(wallwave, scenario):
     facts = json.loads(wallwave("check site.yaml --write plain.yaml --json").out)
-    assert (facts["access_points"], facts["network_names"]) == (5, 11)
+    assert (facts["access_points"], facts["neighbours"], facts["network_names"]) == (3, 2, 11)
     assert Path("plain.yaml").read_text().startswith("format: 2\nconditions: field\n")
     before, after = (ww.Simulation(s).test() for s in (scenario, ww.load_scenario("plain.yaml")))
     assert after.ap_names == before.ap_names

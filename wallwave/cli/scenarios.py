@@ -9,8 +9,9 @@ from wallwave.cli import console, options, outputs
 
 _SIZES = (
     "{name} is valid. Floors: {floors}; area: {area_m2:,.0f} m2; rooms: {rooms:,}; "
-    "wall pieces: {walls:,}; APs: {access_points:,}; names in scans: {network_names:,}; "
-    "survey scans: {survey_scans:,}; test scans: {test_scans:,}; conditions: {conditions}"
+    "wall pieces: {walls:,}; APs: {access_points:,}; neighbours: {neighbours:,}; "
+    "names in scans: {network_names:,}; survey scans: {survey_scans:,}; "
+    "test scans: {test_scans:,}; conditions: {conditions}"
 )
 _FIRST_FILE = Path("scenario.yaml")
 
@@ -60,7 +61,7 @@ def schema(
     from wallwave.files.output import new_file
 
     if out is None:
-        print(to_json(json_schema()), end="")
+        console.show(to_json(json_schema()).rstrip())
         return
     with new_file(out, force=force) as draft:
         draft.write_text(to_json(json_schema()), encoding="utf-8")

@@ -71,7 +71,7 @@ class ImportedPlan:
             "walls": sum(wall.kind == "wall" for plan in building.floors for wall in plan.drawn),
             "rooms": sum(len(plan.rooms) for plan in building.floors),
             "doors": sum(len(plan.doors) for plan in building.floors),
-            "access_points": len(self.simulation.ap_names),
+            "access_points": self.simulation.own_ap_count,
             "layers": [asdict(layer) for layer in self.layers],
             "notes": list(self.notes),
         }

@@ -24,6 +24,7 @@ def check_scenario(scenario: Scenario) -> tuple[Simulation, dict[str, Any]]:
     floors = sim.building.floors
     with scenario.locating():
         notes = model_cautions(sim) + plan_cautions(sim)
+    neighbours = len(sim.access_points) - sim.own_ap_count
     return sim, {
         "name": scenario.name,
         "conditions": scenario.conditions,
@@ -31,7 +32,8 @@ def check_scenario(scenario: Scenario) -> tuple[Simulation, dict[str, Any]]:
         "area_m2": sum(plan.area.area for plan in floors),
         "rooms": sum(len(plan.rooms) for plan in floors),
         "walls": len(sim.building.walls),
-        "access_points": len(sim.world().access_points),
+        "access_points": len(sim.world().access_points) - neighbours,
+        "neighbours": neighbours,
         "network_names": len(sim.ap_names),
         "survey_scans": sim.scan_count("survey"),
         "test_scans": sim.scan_count("test"),
