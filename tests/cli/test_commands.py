@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +8,8 @@ import pytest
 
 import wallwave as ww
 from tests.support import DESIGN_EXAMPLE, bundled
+from wallwave.cli import console
+from wallwave.display.progress import counted
 
 CHATTY_METHOD = """
 from sklearn.dummy import DummyRegressor
@@ -184,6 +187,46 @@ def test_it_works_beside_a_students_simulator_py(tmp_path):
         (tmp_path / name).write_text("raise SystemExit('the wrong module')")
     command = [sys.executable, "-m", "wallwave", "list"]
     assert "kpca-apc-ml" in subprocess.check_output(command, cwd=tmp_path, encoding="utf-8")
+
+
+def test_files_are_written_when_nobody_reads_what_is_printed(tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "wallwave", "explain", "distance", "--at=1,1", "--out=a.png"]
+    subprocess.run(command, cwd=tmp_path, stdout=writer, stderr=writer, check=True)
+    os.close(writer)
+    assert (tmp_path / "a.png").exists()
+
+
+def test_a_terminal_shows_the_librarys_tasks_and_then_only_the_result(monkeypatch, capsys):
+    @console.with_progress
+    def command():
+        for name in counted("Reading [b]walks", "abcd"):
+            if name == "d":
+                console._board._live.refresh()
+        console.show("done")
+
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr(console, "_board", None)
+    monkeypatch.setattr("wallwave.cli.board._QUICK_S", -1)
+    command()
+    out, err = capsys.readouterr()
+    assert out == "done\n" and "Reading [b]walks" in err and "3/4" in err
+
+
+def test_for_several_sites_only_notes_that_need_attention_are_printed(wallwave):
+    for name, more in (("a", ""), ("b", "6,0,,,x\n")):
+        rows = "".join(f"{x},0,{-40 - 5 * x},{-80 + 5 * x},x\n" for x in range(6))
+        Path(f"{name}.csv").write_text(f"x,y,AP1,AP2,comment\n{rows}{more}")
+    ran = wallwave("benchmark a.csv b.csv -m knn --json")
+    assert [line for line in ran.err.splitlines() if line.startswith("note:")] == [
+        "note: a: Columns not used: 'comment'.",
+        "note: b: Columns not used: 'comment'.",
+        "note: b: 1 survey scans hear nothing and were dropped.",
+        "note: b: 1 test scans hear nothing; they count, at the survey's centre.",
+    ]
+    assert "a: Positions are in m." in json.loads(ran.out)["notes"]
 
 
 def test_help_loads_no_heavy_library():

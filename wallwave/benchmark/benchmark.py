@@ -11,6 +11,7 @@ from simulator.errors import InputError
 from simulator.scans import Scans
 from wallwave.benchmark.scores import BenchmarkScores
 from wallwave.benchmark.tables import error_table
+from wallwave.display.progress import counted
 from wallwave.files.output import protecting
 from wallwave.files.paths import is_path, site_name
 from wallwave.scoring.methods import OPTIMUM, NamedMethod, given_methods, resolve_methods
@@ -109,7 +110,7 @@ def _plan(
         if len(measured) > 1:
             raise InputError(f"`{key}=` belongs to one site, and {len(measured)} are measured")
     opened, problems = {}, []
-    for name, source in sites.items():
+    for name, source in counted("Opening sites", sites.items()):
         try:
             own = options if name in measured or not measured else {}
             subject, path_loss = open_subject(source, **shared, **own)

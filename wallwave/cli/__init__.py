@@ -14,11 +14,10 @@ def main() -> None:
     collect_garbage_rarely()
     from simulator.errors import InputError
     from wallwave.cli.app import app
-    from wallwave.cli.console import printable, say, show_json
+    from wallwave.cli.console import open_streams, printable, say, show_json
     from wallwave.cli.flags import with_flags
 
-    for stream in (sys.stdout, sys.stderr):  # Windows would write a pipe in its local code page.
-        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    open_streams()
     warnings.formatwarning = lambda note, *_, **__: f"note: {printable(with_flags(str(note)))}\n"  # type: ignore[assignment,misc]
     as_json, problem = "--json" in sys.argv[1:], ""
     try:

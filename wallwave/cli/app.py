@@ -19,6 +19,7 @@ from wallwave.cli import (
     signals,
     sweeps,
 )
+from wallwave.cli.console import with_progress
 from wallwave.cli.groups import with_groups_expanded
 from wallwave.cli.outputs import with_inputs_protected
 
@@ -66,4 +67,4 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "schema": scenarios.schema,
 }
 for _name, _command in _COMMANDS.items():
-    app.command(_name)(with_inputs_protected(with_groups_expanded(_command)))
+    app.command(_name)(with_progress(with_inputs_protected(with_groups_expanded(_command))))

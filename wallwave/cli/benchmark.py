@@ -23,4 +23,4 @@ def benchmark(
     from wallwave.benchmark.tables import error_table, winner_table
 
     study = partial(ww.benchmark, sites, **settings.keywords(), **vars(reading))
-    carry_out(study, lambda result: [error_table(result), winner_table(result)], output)
+    carry_out(study, lambda result: [error_table(result), winner_table(result)], output, len(sites))

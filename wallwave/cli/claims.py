@@ -9,7 +9,9 @@ import typer
 import wallwave as ww
 from simulator.errors import InputError
 from wallwave.cli import console, options, outputs
+from wallwave.cli.notes import worth_printing
 from wallwave.cli.scan_options import ScanOptions
+from wallwave.display.progress import counted
 from wallwave.files.paths import site_name
 
 
@@ -43,13 +45,13 @@ def claims(
     from wallwave.scans.reader import read_split
 
     surveys: dict[str, Any] = {}
-    for train, held_out in itertools.zip_longest(survey, test):
+    remarks: list[str] = []
+    for train, held_out in counted("Reading surveys", [*itertools.zip_longest(survey, test)]):
         name = site_name(train)
         name += f" #{len(surveys) + 1}" if name in surveys else ""
         surveys[name] = split = read_split(train, held_out, **vars(reading))
-        console.notes(
-            dict.fromkeys(f"{name}: {note}" for scans in split if scans for note in scans.notes)
-        )
+        remarks += (f"{name}: {note}" for scans in split if scans for note in scans.notes)
+    console.notes(worth_printing(dict.fromkeys(remarks), len(surveys)))
     with console.progress("Trials") as advance:
         settings: dict[str, Any] = {"trials": trials, "workers": workers, "progress": advance}
         result = ww.claims(names or (), surveys, overrides=overrides.by_key(), **settings)

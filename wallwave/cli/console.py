@@ -1,21 +1,48 @@
 """Printing. Results go to stdout; progress and messages go to stderr. Names are never markup."""
 
+import io
 import os
 import re
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout
+from functools import wraps
 from typing import TYPE_CHECKING, Any
 
 from wallwave.cli.flags import with_flags
-from wallwave.display.progress import Progress, no_progress
+from wallwave.display.progress import Progress, showing_tasks
 
 if TYPE_CHECKING:
+    from wallwave.cli.board import Board
     from wallwave.display.table import Table
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _NARROWEST_PROSE = 24
+_board: "Board | None" = None
+
+
+class _Pipe(io.FileIO):
+    """Drops what is written once the reader, such as `head` or a pager, has gone."""
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            return len(data)
+
+
+def open_streams() -> None:
+    """Let a command go on to write its files, even if stdout or stderr is closed."""
+    for number, name in enumerate(("stdout", "stderr"), start=1):
+        if getattr(sys, name) is None:  # Closed from the start, so a file could take its number.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), number)
+            os.set_inheritable(number, True)
+        if not os.isatty(number):
+            pipe = io.BufferedWriter(_Pipe(number, "w", closefd=False))
+            setattr(sys, name, io.TextIOWrapper(pipe, line_buffering=True))
+        # Windows would write a pipe in its local code page.
+        getattr(sys, name).reconfigure(encoding="utf-8", errors="replace")
 
 
 def printable(text: str) -> str:
@@ -25,6 +52,7 @@ def printable(text: str) -> str:
 
 def say(*messages: str) -> None:
     for message in messages:
+        _make_way()
         print(printable(with_flags(message)), file=sys.stderr, flush=True)
 
 
@@ -33,6 +61,7 @@ def notes(remarks: Iterable[str]) -> None:
 
 
 def show(*parts: "str | Table") -> None:
+    _make_way()
     for part in parts:
         if isinstance(part, str):
             print(printable(part), flush=True)
@@ -43,6 +72,7 @@ def show(*parts: "str | Table") -> None:
 def show_json(document: Any) -> None:
     from wallwave.files.manifest import stamped, to_json
 
+    _make_way()
     print(to_json(stamped(document)), end="", flush=True)
 
 
@@ -80,29 +110,46 @@ def _show_table(table: "Table") -> None:
     show(*(["", table.caption] if table.caption else []))
 
 
+def with_progress(command: Callable[..., None]) -> Callable[..., None]:
+    """On a terminal, show that the command is working, and the tasks that the library names."""
+
+    @wraps(command)
+    def shown(**values: Any) -> None:
+        global _board
+        if sys.stderr.isatty():
+            from wallwave.cli.board import Board
+
+            _board = Board()
+        try:
+            with showing_tasks(progress), progress("Working"):
+                command(**values)
+        finally:
+            _make_way()
+
+    return shown
+
+
 @contextmanager
 def progress(label: str) -> Iterator[Progress]:
     """Yield a function that takes (done, total). On a terminal it shows a bar and the time left."""
-    if not sys.stderr.isatty():
-        yield no_progress
-        return
-    from rich import progress as bars
-    from rich.console import Console
-
-    columns = (*bars.Progress.get_default_columns(), bars.MofNCompleteColumn())
-    with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(label, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+    with _row(label) as update:
+        yield lambda done, total: update(completed=done, total=total)
 
 
 @contextmanager
 def status() -> Iterator[Callable[[str], None]]:
     """For work of unknown length. On a terminal, the latest line stands beside a spinner."""
-    from rich.console import Console
-    from rich.text import Text
+    with _row("Starting") as update:
+        yield lambda doing: update(description=doing)
 
-    with Console(stderr=True).status("Starting") as spinner:
-        yield lambda doing: spinner.update(Text(doing))
+
+def _row(label: str) -> AbstractContextManager[Callable[..., None]]:
+    return _board.row(label) if _board else nullcontext(lambda **_: None)
+
+
+def _make_way() -> None:
+    if _board:
+        _board.clear()
 
 
 @contextmanager

@@ -39,9 +39,11 @@ def explain(
         notes=[] if inside else ["this spot is not inside the building"],
     )
     rays = partial(plot.link_budget, sim, place_m, phase=phase)
-    figure = map_figure([rays], sim.building.bounds_m, side_in=1.1)
+    with console.progress("Drawing the links"):
+        figure = map_figure([rays], sim.building.bounds_m, side_in=1.1)
+        picture = output.save(figure, f"{opened.name} links")
     document = {"at_m": place_m, "floor": floor, "links": {link.ap: asdict(link) for link in links}}
-    output.finish(document, picture=output.save(figure, f"{opened.name} links"))
+    output.finish(document, picture=picture)
 
 
 def simulate(

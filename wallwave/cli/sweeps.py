@@ -9,6 +9,7 @@ import typer
 
 import wallwave as ww
 from wallwave.cli import console, options, outputs
+from wallwave.cli.notes import worth_printing
 from wallwave.cli.scan_options import ScanOptions
 
 if TYPE_CHECKING:
@@ -94,7 +95,10 @@ def stress(
 
 
 def carry_out(
-    study: Callable[..., Any], tables_of: Callable[[Any], list["Table"]], output: outputs.Report
+    study: Callable[..., Any],
+    tables_of: Callable[[Any], list["Table"]],
+    output: outputs.Report,
+    sites: int = 1,
 ) -> None:
     """The study writes its own folder, in which it also keeps its trials."""
     where = {"out": output.out or True, "force": output.force, "formats": output.formats or ()}
@@ -105,5 +109,5 @@ def carry_out(
         again = "the same command without --force" if output.force else "the same command"
         console.say(f"Stopped. Finished trials are kept; {again} goes on from them.")
         raise typer.Exit(130) from None
-    output.show(*tables_of(result), notes=result.remarks)
+    output.show(*tables_of(result), notes=worth_printing(result.remarks, sites))
     output.finish(result.to_dict(), folder=result.folder)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from wallwave.display.progress import task
 from wallwave.files.output import check_figure_formats, new_results, protecting
 from wallwave.files.paths import FilePath
 
@@ -49,7 +50,7 @@ class Reportable:
     def _save(self, folder: FilePath | None, formats: Sequence[str], **replacing: bool) -> Path:
         check_figure_formats(formats)
         results = new_results(self._name, folder, self._manifest(), checksums=True, **replacing)
-        with protecting(self.inputs), results as (draft, final):
+        with task("Writing the report"), protecting(self.inputs), results as (draft, final):
             self._write_report(draft, formats)
         return final
 

@@ -31,6 +31,7 @@ def export(
     if students:
         width = len(str(students))
         seeds = {f"student-{n:0{width}}": (seed or 0) + n for n in range(1, students + 1)}
+    progress(0, len(seeds) * len(files))
     sets = {
         name: {number: load_lesson(path, own_seed) for number, path in files.items()}
         for name, own_seed in seeds.items()

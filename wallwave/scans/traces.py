@@ -8,6 +8,7 @@ import pandas as pd
 
 from simulator.arrays import Floats
 from simulator.errors import InputError
+from wallwave.display.progress import counted
 from wallwave.files.paths import is_path
 from wallwave.scans.long_format import ap_frequencies_ghz, is_fresh, number_aps
 from wallwave.scans.markers import read_rss
@@ -47,7 +48,7 @@ def read_traces(source: Path, files: list[Path], options: ReadOptions) -> Measur
     if others := sorted({*_listed(source, "*.txt*")} - {*files}):
         remarks["Left out because they are not traces:"] = [file.name for file in others]
     places, seen = set(), set()
-    for file in files:
+    for file in counted("Reading walks", files):
         trace = read_trace(file)
         name = Path(file.name.removesuffix(".gz")).stem
         name = str(file.relative_to(source)) if name in walks else name

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from simulator.arrays import Mask
-from wallwave.display.progress import Progress, no_progress
+from wallwave.display.progress import Progress, counted, no_progress, task
 from wallwave.scoring.folds import training_rows
 from wallwave.scoring.method_run import MethodRun
 from wallwave.scoring.methods import OPTIMUM, NamedMethod
@@ -42,7 +42,8 @@ def score(
     """
     start_s = time.perf_counter()
     wanted = optimum or any(method.name == OPTIMUM for method in methods)
-    reference = site.find_optimum() if wanted else None
+    with task("Finding the optimum"):
+        reference = site.find_optimum() if wanted else None
     optimum_s = time.perf_counter() - start_s
     runs = {}
     for method in methods:
@@ -80,7 +81,8 @@ def _cross_validated(
     """Every scan's fix from the other folds. The model and its diagnostics are the first fold's."""
     assert site.fold is not None
     parts: list[MethodRun] = []
-    for number, train in enumerate(site.training or training_rows(site.survey, site.fold)):
+    training = list(site.training or training_rows(site.survey, site.fold))
+    for number, train in enumerate(counted(f"Folds of {method.label}", training)):
         part = _fit(method, site, radius, fitted, number, train)
         held = site.test.take(site.fold == number)
         part = part.locate(held, radius=radius, diagnostics=diagnostics and not parts)
