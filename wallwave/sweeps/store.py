@@ -46,6 +46,11 @@ class Store:
                 resumes = earlier.get("trials", 0) <= trials
             else:
                 resumes = store._trials.exists()  # Begun with `force`, and interrupted.
+            if earlier.get("complete") is False and not (force or resumes):
+                raise InputError(
+                    f"{folder} was begun with other settings, code or libraries; finish it with "
+                    "those, choose another name, or start anew with `force=True`"
+                )
             check_free(folder, force=force or resumes, folder=True)
             if force and store._trials.exists():
                 shutil.rmtree(store._trials)

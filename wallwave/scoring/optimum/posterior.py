@@ -62,7 +62,8 @@ def posterior_medians(model: Model, rows: Ints, ap_order: Ints, shifts: Ints) ->
                     level = min(max(peak, lowest[own, tile, ap]), highest[own, tile, ap]) + shift
                     bounds[hypothesis, tile] += chances[np.uint32(min(max(level, 0), last))]
 
-        best, count, (first_hypothesis, first_tile) = -np.inf, 0, divmod(bounds.argmax(), tiles)
+        first_hypothesis, first_tile = divmod(int(bounds.argmax()), tiles)
+        best, count = -np.inf, 0
         for hypothesis in _starting_at(first_hypothesis, len(device)):
             own, shift = device[hypothesis], shifts[scan, hypothesis]
             for tile in _starting_at(first_tile, tiles):
@@ -79,8 +80,8 @@ def posterior_medians(model: Model, rows: Ints, ap_order: Ints, shifts: Ints) ->
                     for ap in range(len(row)):
                         level = min(max(levels[own, np.uint32(cell), ap] + shift, 0), last)
                         score += log_chance[own, np.uint32(row[ap]), np.uint32(level)]
-                    scores[count], cells[count], best = score, cell, max(best, score)
-                    count += score > best - _NEGLIGIBLE_LOG_ODDS
+                    scores[count], cells[count], best = score, cell, max(best, float(score))
+                    count += int(score > best - _NEGLIGIBLE_LOG_ODDS)
         weighted = _weighted(cells_m, cells[:count], scores[:count], best, slot)
         medians_m[scan] = _geometric_median(weighted)
     return medians_m
