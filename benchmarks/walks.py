@@ -28,7 +28,8 @@ def run():
             others = ww.evaluate(*scans, {m: m for m in OTHERS}, plan=train.parent)
         floors.append(pd.concat([_table(by_default), _table(others)]))
         yield at_most(f"{name}: read, fit and score the default methods", took_s, 30, "CPU-s")
-        scan_s = cpu_tracking_s(by_default.runs["auto-track"].model, scans[1]) / len(scans[1])
+        tracker = by_default.runs["auto-track"].model
+        scan_s = min(cpu_tracking_s(tracker, scans[1]) for _ in range(3)) / len(scans[1])
         yield at_most(f"{name}: auto-track, a scan", 1e3 * scan_s, 5, "CPU-ms")
 
     real_m = {}

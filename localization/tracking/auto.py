@@ -23,9 +23,11 @@ _PARTICLES_FOR_A_FIX = 1000
 _POWER = {True: 0.35, False: 1.5}
 """With steps and without, the power that a scan's likelihood is raised to. It is low because the
 map's errors persist along a walk, which matters most where steps tie many scans together."""
-_POWER_EXPONENT, _RADIUS_EXPONENT = 1.5, 0.6
-"""`auto`'s radius factor says how overconfident the map is. Raised to the first, it divides that
-power, and raised to the second, it multiplies the radius."""
+_POWER_EXPONENT, _LEAST_FACTOR = 1.5, 0.8
+"""`auto`'s radius factor says how overconfident the map is. Raised to this exponent, it divides
+that power. It has a least value, since even a modest map has errors that persist."""
+_RADIUS_EXPONENT = {True: 0.8, False: 1.1}
+"""With steps and without: raised to this, a radius factor above 1 widens the particles' radius."""
 _MOST_COST = {True: 2.5, False: 8.0}
 """The most log weight that a scan can take from a particle, which may be where no survey went."""
 _STOREY_COST = 6.0
@@ -68,12 +70,12 @@ class AutoTrack(Tracker):
         ((3, 2), (3,))
     """
 
-    _WIDENING: ClassVar = {True: 1.13, False: 1.22}
-    """With steps and without, a factor on the particles' radius."""
+    _WIDENING: ClassVar = 1.0
+    """A factor on the particles' radius."""
 
     def _fit(self, survey: Survey) -> None:
         auto = Auto().fit(survey.rss, survey.positions, walk=survey.walk, time_s=survey.time_s)
-        self.localizer_, self.factor_ = auto, auto.calibrate_radius()
+        self.localizer_, self.factor_ = auto, max(auto.calibrate_radius(), _LEAST_FACTOR)
         self.cells_ = Cells(auto.grid_, auto.origin_m, survey.plan)
 
     def _track(self, walk: Walk) -> tuple[Floats, Floats]:
@@ -83,8 +85,8 @@ class AutoTrack(Tracker):
             clouds = self._revised(self._filter(walk, likelihoods))
             found = np.array([self._summary(cloud) for cloud in clouds])
         has_steps = np.isfinite(walk.odometry_m).all(axis=1)
-        widening = np.where(has_steps, self._WIDENING[True], self._WIDENING[False])
-        widening *= self.factor_**_RADIUS_EXPONENT
+        exponent = np.where(has_steps, _RADIUS_EXPONENT[True], _RADIUS_EXPONENT[False])
+        widening = self._WIDENING * max(self.factor_, 1) ** exponent
         return found[:, : len(self.localizer_.origin_m)], widening * found[:, 3]
 
     def _filter(self, walk: Walk, likelihoods: Iterable[Singles | None]) -> Iterator[_Cloud]:
@@ -163,7 +165,7 @@ class AutoSmooth(AutoTrack):
         (3, 2)
     """
 
-    _WIDENING: ClassVar = {True: 1.3, False: 1.42}
+    _WIDENING: ClassVar = 1.15
 
     def _revised(self, clouds: Iterator[_Cloud]) -> Iterator[_Cloud]:
         """Each scan's particles, counted by their descendants at a later scan (Kitagawa 1996).
