@@ -55,20 +55,6 @@ def cpu_tracking_s(tracker, scans):
     return time.process_time() - start_s
 
 
-def mall(seed):
-    """Like the real floors in size, and in the number, length and ground of the walks."""
-    return ww.Scenario.from_data(
-        {
-            "seed": seed,
-            "building": {"generate": {"kind": "mall", "width_m": 200, "depth_m": 150, "floors": 1}},
-            "access_points": {"count": 200},
-            "walking": {"only": "corridors", "duration_s": 32},
-            "survey": {"walks": 70},
-            "test": {"walks": 30},
-        }
-    )
-
-
 def generated(kind, seed, overrides):
     """A building of random size, with ten walks."""
     random = np.random.default_rng(seed)
