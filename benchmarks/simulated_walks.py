@@ -30,9 +30,13 @@ def run():
         sim.test()
         took_s = time.process_time() - start_s
         yield Row(f"100 walks among {len(sim.building.walls):,} walls", f"{took_s:.1f} CPU-s")
+    yield from scaling()
+
+
+def scaling():
+    sim = ww.Simulation(ww.load_scenario("office-walks", {"survey.walks": 20}))
+    survey = sim.survey()
     for name in ("kalman", "particle", "auto-track", "auto-smooth"):
-        sim = ww.Simulation(ww.load_scenario("office-walks", {"survey.walks": 20}))
-        survey = sim.survey()
         tracker = ww.localizer(name).fit(survey.rss, survey.positions, plan=plan_of(sim))
         base_s = tracking_s(tracker, walks=2, duration_s=120)
         for what, walks, duration_s in (("walks", 20, 120), ("steps", 2, 1200)):
