@@ -20,7 +20,7 @@ from wallwave.lab.limits import MAX_READINGS
 from wallwave.lab.panels import panel_html
 from wallwave.lab.scene import Scene, View
 
-_FIRST_METHODS = ["wknn", "auto", "kalman"]
+_FIRST_METHODS = ["wknn", "kalman", "auto-track"]
 _fits = Memo()
 """In the worker's process: a change of route needs no new survey and no new fit."""
 
