@@ -110,7 +110,7 @@ def test_methods_follow_a_drawn_route(plan, tmp_path):
     take(plan, "Route")
     press(plan, "Walk")
     plan.get_by_role("combobox", name="Follow with").click()
-    plan.get_by_role("option", name="auto", exact=True).click()
+    plan.get_by_role("option", name="auto-track", exact=True).click()
     plan.keyboard.press("Escape")
     expect(plan.get_by_role("option")).to_have_count(0)
     for count, at_m in enumerate([(3, 5), (10, 5), (10, 10)], start=1):

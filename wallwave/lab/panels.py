@@ -85,7 +85,7 @@ def _path(scene: Scene, ax: Axes) -> None:
     """On the whole floor, so that the view holds still while a slider moves."""
     plot.path(scene.result, scene.method, ax=ax)
     drawing.map_axes(ax, drawing.floor_corners_m(scene.sim.building.floors[scene.view.floor]))
-    style.title(ax, f"The walk (black), and the fixes of {scene.method}")
+    style.title(ax, f"The walk (grey), and the fixes of {scene.method}")
     if key := ax.get_legend():
         key.remove()
 

@@ -42,10 +42,13 @@ def follow(scenario: Scenario, names: list[str]) -> tuple[str, dict[str, Any]]:
     surveyed = scenario.model_dump_json(exclude={"test", "methods"})
     survey, fits = _fits.recall("survey", lambda _: (heard_survey(sim), {}), surveyed)
     site, runs = Site.simulated(sim, survey, sim.test()), {}
-    for method in resolve_methods(None, sim.scenario):
+    named = resolve_methods(None, sim.scenario)
+    stems = [method.label.partition("(")[0] for method in named]
+    for method, stem in zip(named, stems, strict=True):
+        label = stem if stems.count(stem) == 1 else method.label  # Parameters overflow the keys.
         if (key := repr((method.name, method.parameters))) not in fits:
             fits[key] = MethodRun.fit(method, site, survey, radius=False)
-        runs[method.label] = fits[key].locate(site.test, radius=False, diagnostics=False)
+        runs[label] = fits[key].locate(site.test, radius=False, diagnostics=False)
     result = Scores(site, runs)
     if not result.positions:
         raise InputError("\n".join(result.remarks))

@@ -8,7 +8,7 @@ from dataclasses import replace
 from markupsafe import Markup
 from nicegui import ui
 
-from localization.registry import DEFAULT_METHODS, METHODS
+from localization.registry import DEFAULT_METHODS, DEFAULT_TRACKERS, METHODS
 from simulator.errors import InputError
 from simulator.scenario.fields import as_tuple
 from simulator.scenario.schema import Scenario
@@ -111,7 +111,8 @@ class Score:
         tab.follow(self._show)
 
     async def _show(self, bench: Bench) -> None:
-        names = [method.name for method in as_tuple(bench.scenario.methods)] or DEFAULT_METHODS
+        defaults = DEFAULT_METHODS + (DEFAULT_TRACKERS if bench.scenario.test.walks else ())
+        names = [method.name for method in as_tuple(bench.scenario.methods)] or defaults
         self._methods.set(list(dict.fromkeys(names)))
         stale = bench.scenario != self._scored
         for part in (self._summary, self._map):

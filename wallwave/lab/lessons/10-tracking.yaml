@@ -44,7 +44,7 @@ set:
     - *route
   methods:
     - wknn
-    - {name: kalman, localizer: wknn, steps: false, acceleration_m_s2: 10}
+    - {label: kalman, name: kalman, localizer: wknn, steps: false, acceleration_m_s2: 10}
 view:
   error_scale_m: 15
   show: [path, error-in-time, cdf, readouts]
