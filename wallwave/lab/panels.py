@@ -15,6 +15,7 @@ from wallwave import plot
 from wallwave.display import drawing, style
 from wallwave.display.table import Table
 from wallwave.lab.figures import readings, spots, stages, trends
+from wallwave.lab.layers import layered_svg
 from wallwave.lab.scene import Scene
 from wallwave.scoring.tables import score_table
 from wallwave.simulation.tables import link_table
@@ -191,7 +192,7 @@ def panel_html(scene: Scene, name: str) -> Markup:
         ax.set(xlabel="", ylabel="", yticks=[])
         ax.xaxis.set_major_formatter("{x:g} m")
         ax.spines[["left", "top", "right"]].set_visible(False)
-    svg = base64.b64encode(style.render(figure, "svg")).decode()
+    svg = base64.b64encode(layered_svg(figure, name)).decode()
     return Markup('<img alt="{}" src="data:image/svg+xml;base64,{}">').format(picture.about, svg)
 
 
