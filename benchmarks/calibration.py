@@ -57,7 +57,7 @@ def field_recovery():
         ww.calibrate(
             ww.Simulation(office, trial), ww.Simulation(planted, trial).survey(), validate=False
         ).parameters
-        for trial in range(1, DRAWS + 1)
+        for trial in range(1, 3 * DRAWS + 1)
     ]
     held = []
     for name, truth in FIELD_TRUTH.items():

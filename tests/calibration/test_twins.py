@@ -139,3 +139,14 @@ def test_readings_that_do_not_follow_the_places_are_doubted(scans):
     order = np.random.default_rng(0).permutation(len(scans) // 4).repeat(4) * 4
     result = twin_of(replace(scans, rss=scans.rss[order + np.arange(len(scans)) % 4]))
     assert "hardly weaken" in result.conclusion
+
+
+def test_a_name_that_no_scenario_can_hold_is_refused(scans):
+    with pytest.raises(ww.InputError, match=r"the AP 'xxx.*at most 200 characters"):
+        twin_of(replace(scans, ap_names=("x" * 300, *scans.ap_names[1:])))
+
+
+def test_one_position_far_from_the_rest_does_no_harm(scans):
+    positions = scans.positions.copy()
+    positions[0, :2] = 13_000
+    assert np.median(gaps_m(twin_of(replace(scans, positions=positions)).scenario)) < 2

@@ -111,9 +111,12 @@ class PlaceSearch:
         """(candidates, 3) on every floor, and their spacing."""
         reach, floors = self._area.buffer(_MARGIN_M), len(self.sim.building.floors)
         step_m = max(math.sqrt(floors * reach.area / _MOST_CANDIDATES), _FINEST_STEP_M)
-        x0, y0, x1, y1 = reach.bounds
-        grid = np.mgrid[x0:x1:step_m, y0:y1:step_m, :floors].reshape(3, -1).T
-        return grid[shapely.contains_xy(reach, grid[:, 0], grid[:, 1])], step_m
+        grids = []
+        for part in shapely.get_parts(reach):  # Buildings may be kilometres apart.
+            x0, y0, x1, y1 = part.bounds
+            grid = np.mgrid[x0:x1:step_m, y0:y1:step_m, :floors].reshape(3, -1).T
+            grids.append(grid[shapely.contains_xy(part, grid[:, 0], grid[:, 1])])
+        return np.vstack(grids), step_m
 
     @cached_property
     def _on_grid(self) -> tuple[dict[str, Floats], Floats]:

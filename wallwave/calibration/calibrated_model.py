@@ -32,6 +32,7 @@ class CalibratedModel:
 
     @property
     def description(self) -> str:
+        """The size of the survey, in a line."""
         heard = self.means.heard_count.any(axis=0).sum()
         return (
             f"calibrated on {self.scan_count:,} scans of {heard:,} APs at "
@@ -66,6 +67,7 @@ class CalibratedModel:
         )
 
     def to_dict(self) -> dict[str, Any]:
+        """The parameters, the checks and the notes as plain data, which `--json` prints."""
         return {
             "name": self.scenario.name,
             "conditions": self.scenario.conditions,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
+from pydantic import ValidationError
 
 from simulator.arrays import Ints
 from simulator.building.building import Building
@@ -99,8 +100,7 @@ def _with_unlisted_aps(plain: Simulation, scans: Scans, blank: bool) -> tuple[Si
     radios, seldom = names_by_radio(scans, {c: c in first_of for c in known.tolist() if c >= 0})
     aps = {ap.name: ap for ap in (() if blank else plain.access_points)}
     for column, further in radios.items():
-        new = {"name": scans.ap_names[column], "at": (0, 0)} | stated_band(scans, column)
-        ap = first_of.get(column) or AccessPoint(**new)
+        ap = first_of.get(column) or _new_ap(scans, column)
         names = (*ap.other_names, *sorted(scans.ap_names[each] for each in further))
         aps[ap.name] = ap.model_copy(update={"other_names": names}) if further else ap
     if not aps:
@@ -117,6 +117,15 @@ def _with_unlisted_aps(plain: Simulation, scans: Scans, blank: bool) -> tuple[Si
     impostors = () if blank else plain.networks().impostors
     lists = {"access_points": [*aps.values(), *impostors], "neighbours": others or None}
     return plain.variant(plain.scenario.with_overrides(lists)), scans
+
+
+def _new_ap(scans: Scans, column: int) -> AccessPoint:
+    name = scans.ap_names[column]
+    try:
+        return AccessPoint(name=name, at=(0, 0), **stated_band(scans, column))
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InputError(f"the AP {name[:40]!r}: {problem['loc'][0]}: {problem['msg']}") from None
 
 
 def _noted(scans: Scans, note: str) -> Scans:

@@ -19,7 +19,18 @@ _MOST_DOTS = 5000
 def held_out(
     calibration: CalibratedModel, model: str = "calibrated", *, ax: Axes | None = None
 ) -> Axes:
-    """Predicted against measured, at positions that the `model` was not fitted on."""
+    """Predicted against measured RSS, at positions that the model was not fitted on.
+
+    Args:
+        calibration: What `calibrate` returned, with `validate=True`.
+        model: A row of `calibration.held_out`.
+        ax: The axes to draw on and return; by default those of a new figure.
+
+    Example:
+        >>> import wallwave as ww
+        >>> plan = ww.load_scenario("distance", {"survey.spacing_m": 6, "survey.scans": 2})
+        >>> ax = ww.plot.held_out(ww.calibrate(plan, ww.Simulation(plan).survey()))
+    """
     validation = calibration.validation
     if validation is None:
         raise InputError("this calibration held no position out")
@@ -41,7 +52,19 @@ def held_out(
 def measured_signal(
     calibration: CalibratedModel, ap: str | int | None = None, *, ax: Axes | None = None
 ) -> Axes:
-    """An AP's calibrated coverage under its measurements; by default the AP that is heard most."""
+    """An AP's calibrated coverage, under dots for its measurements.
+
+    Args:
+        calibration: What `calibrate` returned.
+        ap: A name, or an index from 0; by default the AP that is heard most.
+        ax: The axes to draw on and return; by default those of a new figure.
+
+    Example:
+        >>> import wallwave as ww
+        >>> plan = ww.load_scenario("distance", {"survey.spacing_m": 6, "survey.scans": 2})
+        >>> calibration = ww.calibrate(plan, ww.Simulation(plan).survey(), validate=False)
+        >>> ax = ww.plot.measured_signal(calibration, "AP1")
+    """
     sim, means = Simulation(calibration.scenario), calibration.means
     names = [each.name for each in sim.access_points]
     columns = [means.ap_names.index(name) for name in names if name in means.ap_names]

@@ -33,7 +33,7 @@ def doubts(site: SiteFit) -> Iterator[str]:
     same_floor = links.heard & ~links.slabs.any(axis=2)
     rss_dbm, distances_m = links.rss_dbm[same_floor], links.distance_m[same_floor]
     if len(rss_dbm) >= _FEWEST_LINKS_TO_CORRELATE:
-        covariance = np.cov(rss_dbm, np.log(np.maximum(distances_m, 1)))
+        covariance = np.cov(rss_dbm, np.log(np.maximum(distances_m, 1))).round(9)
         if covariance[0, 1] >= _WEAK_CORRELATION * np.sqrt(covariance.diagonal().prod()):
             yield (
                 "Readings hardly weaken with distance from their APs. Check the scans' x, y and "

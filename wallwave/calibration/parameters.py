@@ -190,7 +190,8 @@ def _noise_of_repeats(
     for key, aps in noise_classes(sim).items():
         if noise := means.noise_of(aps):
             # The radios are a sample, and a small one, of those whose median is wanted.
-            heard = means.heard_count[:, aps].any(axis=0).sum()
+            readings = means.heard_count[:, aps].sum(axis=0)
+            heard = readings.sum() ** 2 / (readings @ readings)  # Kish's effective sample size.
             ends_db = rms_db(noise, found.ap_noise_spread / math.sqrt(heard))
             estimates[key] = Parameter(getattr(found, key), *(ends_db / _rms_ratio(found)).tolist())
     pooled_db = rms_db(cast(Noise, means.noise))[0]
@@ -266,7 +267,11 @@ def _losses(sim: Simulation, fit: Fit) -> dict[Barrier, Parameter]:
     barriers = [Barrier(m, band) for m in barrier_materials(sim.building) for band in bands]
     estimates = {b: Parameter(b.loss_db, b.loss_db, note=NOT_CROSSED) for b in barriers}
     for index, barrier in enumerate(fit.links.barriers, start=FIRST_LOSS):
-        estimates[barrier] = _of_trend(fit, index, barrier.loss_db)
+        loss, se_db = _of_trend(fit, index, barrier.loss_db), fit.estimate.se[index]
+        if fit.prior.free[SATURATION] and sim.building.walls and loss.low > 0:
+            # More saturation goes with larger losses, so their error is a factor.
+            loss = _of_log_scale(loss.prior, loss.value, se_db / loss.value)
+        estimates[barrier] = loss
     return estimates
 
 

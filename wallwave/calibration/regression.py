@@ -10,12 +10,12 @@ from typing import Self
 
 import numpy as np
 
-from simulator.arrays import Floats, Mask
+from simulator.arrays import Floats, Ints, Mask
 from simulator.simulation import Simulation
 from wallwave.calibration.detection import Detection
 from wallwave.calibration.links import MeasuredLinks
 from wallwave.calibration.place_means import PlaceMeans
-from wallwave.calibration.trend import CLUTTER, FIRST_LOSS, SATURATION, Estimate, Prior
+from wallwave.calibration.trend import CLUTTER, FIRST_LOSS, SATURATION, Estimate, Prior, trend
 from wallwave.calibration.variogram import Variogram
 
 _UNOBSERVED_DB2 = 1e8
@@ -145,6 +145,26 @@ class Fit:
             fit.variogram, covariance=fit.variogram.covariance * np.outer(scale, scale)
         )
         return replace(fit, estimate=fit.estimate.widened(shared), variogram=variogram)
+
+    def with_robust_intervals(self, box: Ints) -> Self:
+        """Widened where APs disagree more than the model expects. `box` is each radio's AP.
+
+        That is the cluster-robust covariance (Liang and Zeger 1986). It allows for APs at wrong
+        places, and for the shadowing that the radios of one box share.
+        """
+        links, root = self.links, self.estimate.covariance_root
+        step, influence = self.estimate.updated(
+            links, self.prior, self.observed_dbm, self._precision()
+        )
+        residual_db = self.observed_dbm - trend(links, step.values)[0]
+        scores = np.zeros((box.max() + 1, len(root)))
+        np.add.at(
+            scores, box[links.ap], _times(influence.swapaxes(1, 2), residual_db)[:, : len(root)]
+        )
+        pulls = np.linalg.solve(root, step.covariance_root @ scores.T)
+        scales, axes = np.linalg.eigh(pulls @ pulls.T)
+        wider = root @ axes * np.sqrt(scales.clip(1))
+        return replace(self, estimate=replace(self.estimate, covariance_root=wider))
 
     @property
     def trend_dbm(self) -> Floats:

@@ -82,6 +82,8 @@ class SiteFit:
                 fit = fit.converged(fit.prior, fit.used)
             else:
                 fit = fit.with_selected_terms(guessed, _nugget_db(sim, means))
+                box = np.unique(moved.world().ap_positions_m, axis=0, return_inverse=True)[1]
+                fit = fit.with_robust_intervals(box)
             habits = receiver_habits(moved, fresh, means, fit, guessed, repeats)
             estimates = scenario_parameters(moved, means, fit, guessed, habits)
             scenario = calibrated_scenario(match.plain, sim, estimates)
