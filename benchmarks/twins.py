@@ -83,7 +83,7 @@ def stress_curves():
     (file,) = _real_sets.files("DSI1")
     twin = ww.calibrate(None, file, validate=False).scenario
     real, simulated = (
-        ww.stress(site, ["wknn", "auto"], trials=3, workers=1).summary for site in (file, twin)
+        ww.stress(site, ["wknn", "auto"], trials=3, optimum=False).summary for site in (file, twin)
     )
     for stress in ("scan noise", "device offset", "dead APs"):
         for method in ("wknn", "auto"):

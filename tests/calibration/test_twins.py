@@ -150,3 +150,9 @@ def test_one_position_far_from_the_rest_does_no_harm(scans):
     positions = scans.positions.copy()
     positions[0, :2] = 13_000
     assert np.median(gaps_m(twin_of(replace(scans, positions=positions)).scenario)) < 2
+
+
+def test_an_unlisted_ap_outside_the_plan_becomes_a_neighbour():
+    truth = SITE.with_overrides({"neighbours": [{"name": "next door", "at": [38, 7]}]})
+    twin = twin_of(ww.Simulation(truth).survey(), SITE).scenario
+    assert [ap.name for ap in twin.neighbours] == ["next door"]

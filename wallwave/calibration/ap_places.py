@@ -67,7 +67,7 @@ class PlaceSearch:
         prior = self._outside_cost(candidates) + trust.clip(0)[:, None]
         prior[:, : len(_AROUND)] = np.where(trust == UNLISTED, np.inf, 0)[:, None]
         prior[:, 1 : len(_AROUND)] += _OTHER_SIDE if self.sim.building.walls else np.inf
-        found = {}
+        found: dict[str, Floats] = {}
         for (_, names), places, cost in zip(self.boxes, candidates, prior, strict=True):
             for name in names:
                 cost += self._cost(name, places, self._signal_dbm(self._radios[name], places), used)

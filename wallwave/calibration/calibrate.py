@@ -1,4 +1,4 @@
-"""`calibrate`: from a scenario and some scans to a scenario that behaves like the building."""
+"""`calibrate`: from scans, and a plan if there is one, to a twin of the site."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +12,6 @@ from localization.threads import serial_libraries
 from simulator.errors import InputError
 from simulator.scans import Scans
 from simulator.scenario.conditions import field_defaults, set_keys, written_defaults
-from simulator.scenario.fields import as_tuple
 from simulator.scenario.radio import Neighbours
 from simulator.scenario.schema import Scenario
 from simulator.simulation import Simulation
@@ -188,14 +187,14 @@ def _finishing_touches(
         changed["propagation.shadowing.measured"] = measured
     unlisted = {names[0] for trust, names in site.match.boxes if trust == UNLISTED and not blank}
     hull = shapely.union_all([plan.area for plan in calibrated.building.floors]).convex_hull
-    own = as_tuple(site.scenario.access_points)
+    own = (*calibrated.access_points[: calibrated.own_ap_count], *calibrated.networks().impostors)
     outside = [
         ap for ap in own if ap.name in unlisted and not hull.intersects(shapely.Point(ap.at))
     ]
     neighbours_heard = means.heard_count[:, site.match.sim.own_ap_count :].any()
     if 0 < len(outside) < calibrated.own_ap_count:
         changed["access_points"] = [ap for ap in own if ap not in outside]
-        changed["neighbours"] = [*as_tuple(site.scenario.neighbours), *outside]
+        changed["neighbours"] = [*calibrated.access_points[calibrated.own_ap_count :], *outside]
     elif isinstance(given.scenario.neighbours, Neighbours) and not neighbours_heard:
         changed["neighbours"] = given.scenario.neighbours
     return changed

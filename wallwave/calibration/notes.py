@@ -23,6 +23,8 @@ _WEAK_CORRELATION = -0.3
 _FAR_M = 1.0
 """An AP that moved less than this has only changed the side of its wall."""
 _FEW_PLACES = 20
+_MOST_SYSTEM_LOSS_DB = 25.0
+"""Twice that of `field`, which was measured on a building's own APs."""
 _THINNEST_SHARE = 0.05
 """Places whose spread across their main axis is under this share of that along it are a line."""
 
@@ -92,6 +94,11 @@ def _about_places(site: SiteFit, calibrated: Simulation) -> Iterator[str]:
         yield (
             f"The scans give no frequency for {unknown:,} of them, so they are put at 2.4 GHz; "
             "the fitted power of one in another band contains that band's further loss."
+        )
+    if found and calibrated.scenario.propagation.system_loss_db > _MOST_SYSTEM_LOSS_DB:
+        yield (
+            "Most APs are weak, as those on other floors or next door are. `place` gives a new AP "
+            "the median power of access_points, so first move the others' APs to `neighbours`."
         )
     if further := sum(len(ap.other_names) for ap in calibrated.access_points):
         yield f"{further:,} name(s) follow another's signal, and are listed as its other_names."

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from simulator.arrays import Floats
 from simulator.scans import Scans
 from simulator.simulation import Simulation
 from wallwave.display.progress import Progress
@@ -72,7 +73,7 @@ def self_check(scans: Scans, place_count: int, twin: Simulation, progress: Progr
     ]
     errors_m = {}
     for done, method in enumerate(resolve_methods(METHODS)):
-        by_site = []
+        by_site: list[Floats] = []
         for site in sites:
             progress(done * len(sites) + len(by_site), len(METHODS) * len(sites))
             scores = score(site, [method], radius=False, diagnostics=False)

@@ -157,7 +157,8 @@ class Estimate:
         columns = np.concatenate([slopes, (observed_dbm - signal_dbm)[..., None]], axis=2)
         # The APs' own terms are eliminated first (a Schur complement), as there may be thousands.
         weight = (precision @ links.own_terms).transpose(0, 2, 1)
-        own_db2 = np.linalg.inv(by_ap(weight @ links.own_terms) + np.diag(self.own_sd_db**-2))
+        own_precision = by_ap(weight @ links.own_terms) + np.diag(self.own_sd_db**-2)
+        own_db2 = np.asarray(np.linalg.inv(own_precision), dtype=float)
         absorbed = own_db2 @ by_ap(weight @ columns)
         weighted = precision @ (columns - links.own_terms @ absorbed[links.ap])
         normal = np.tensordot(slopes, weighted, axes=([0, 1], [0, 1]))
@@ -172,8 +173,8 @@ class Estimate:
             each[1:] = each[1:].sum()
         by_own = weight.transpose(0, 2, 1) @ np.linalg.cholesky(own_db2)[links.ap]
         influence = np.concatenate([weighted[..., :-1] @ factor, by_own], axis=2)
-        own = own_db, np.sqrt(squares_db2 / effective_count), own_db2[:, 0, 0], absorbed[:, 0, :-1]
-        return type(self)(values, factor, *own), influence
+        own_sd_db, by_power = np.sqrt(squares_db2 / effective_count), absorbed[:, 0, :-1]
+        return type(self)(values, factor, own_db, own_sd_db, own_db2[:, 0, 0], by_power), influence
 
 
 def _own_sd_db(links: MeasuredLinks) -> Floats:
