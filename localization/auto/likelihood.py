@@ -36,6 +36,8 @@ _MOST_LOSS = np.float32(16)
 """The cap on that loss, reached near 5 SDs, so that a moved AP cannot dominate."""
 _UNTEMPERED_APS = 7.0
 """The log likelihood of n effective APs is divided by sqrt(n / this)."""
+_LEAST_OVERLAP = 0.5
+"""A tile is ruled out if it has under this share as many of a scan's APs as the best tile."""
 _FEWEST_TILES, _FEWEST_TILE_SHARE = 4, 0.04
 """So many of the best tiles are always scored, since a sharp peak can hide between the probes."""
 
@@ -91,9 +93,13 @@ def log_likelihoods(
         probed = scored(sketch, np.full((count, len(sketch.row_of)), True), first)[2]
         probed = probed.reshape(count, -1)[:, : len(log_prior)] + log_prior
         best = np.maximum.reduce([*probed.reshape(count, n_tiles, -1).transpose(2, 0, 1)])
+        overlap = heard[first : first + count].astype(np.float32) @ signal_map.heard_near
+        possible = overlap >= _LEAST_OVERLAP * overlap.max(axis=1, keepdims=True)
+        possible = possible.repeat(n_tiles // possible.shape[1], axis=1)
+        best[~possible] = -np.inf
         ranked = np.sort(best, axis=1)
         least = np.minimum(ranked[:, -1] - depth, ranked[:, -fewest])
-        yield scored(signal_map.tables, best >= least[:, None], first)
+        yield scored(signal_map.tables, possible & (best >= least[:, None]), first)
 
 
 @kernel(cache=True)

@@ -86,6 +86,7 @@ class SignalMap:
 
         map_chunks(fill_block, range(shape[0]))
         self.tables = Tables(self._rows, np.concatenate(row_of), np.concatenate(none_heard))
+        self.heard_near = (row_of[:, 0] >= n_aps).T.astype(np.float32)  # (APs, blocks)
         self.sketch = self.tables.of_cells(self.grid.probes)
 
     def _fill(
