@@ -23,6 +23,7 @@ from wallwave.lab.measures import MEASURES, measure
 from wallwave.lab.pages import frame_html, lesson_page
 from wallwave.lab.panels import PICTURES, TABLES, panel_html
 from wallwave.scoring.method_run import MethodRun
+from wallwave.scoring.methods import resolve_methods
 
 (OWN,) = manual.blocks("lessons.md", "yaml")
 DOUBLING_DB = 20 * math.log10(2)
@@ -153,6 +154,12 @@ def test_a_live_filter_buys_smoothness_with_lag_and_a_smoother_does_not(seed):
     _, n = numbers(10, seed)
     assert max(n("smoothed"), n("stepped")) < n("middle") < n("alone") < n("stiff")
     assert n("stiff_lag") > 2 and abs(n("smoothed_lag")) < 1 and n("alone_length") > 2
+
+
+def test_every_method_of_a_lesson_has_a_label_short_enough_for_a_key():
+    for lesson in map(load_lesson, BUNDLED_LESSONS):
+        for method in resolve_methods(None, lesson.scene(lesson.start).scenario):
+            assert len(method.label) < 25
 
 
 def test_lag_and_path_length_recover_a_planted_delay_and_stretch():
