@@ -12,7 +12,6 @@ from PIL import Image
 
 import wallwave as ww
 from tests.support import released
-from wallwave.display import style
 from wallwave.lab.editor import ap_edits, drawing, floor_edits, knobs, tools
 from wallwave.lab.editor.bench import Bench, editable
 from wallwave.lab.editor.uploads import open_plan, open_upload
@@ -296,7 +295,9 @@ def test_after_a_job_that_overruns_dies_or_raises_the_next_is_served():
 def test_the_legend_of_many_methods_stays_in_its_figure(monkeypatch):
     methods = ["wknn", "knn", "multilateration", "bayes", "centroid"]
     figures = []
-    monkeypatch.setattr(style, "render", lambda figure, _: figures.append(figure) or b"")
+    monkeypatch.setattr(
+        "wallwave.lab.panels.layered_svg", lambda figure, _: figures.append(figure) or b""
+    )
     panel_html(bench_of("two-rooms", {"methods": methods}).scene, "fixes")
     (figure,) = figures
     figure.draw_without_rendering()

@@ -25,8 +25,8 @@ def layered_svg(figure: Figure, kind: str) -> bytes:
     if (key := (kind, *map(_look, axes))) not in _drawn:  # Drawing has settled their places.
         if len(_drawn) >= _MOST_KEPT:
             _drawn.clear()
-        for part in (part for each in every for part in each.get_children()):
-            part.set_visible(isinstance(part, Axis | Axes))
+        for child in (child for each in every for child in each.get_children()):
+            child.set_visible(isinstance(child, Axis | Axes))
         figure.patch.set_visible(True)
         back = style.render(figure, "svg")
         _drawn[key] = back[back.index(_START) : back.rindex(_END)]
@@ -34,6 +34,6 @@ def layered_svg(figure: Figure, kind: str) -> bytes:
 
 
 def _look(axis: Axis) -> tuple[object, ...]:
-    ticks = axis.get_majorticklocs()
+    ticks = list(axis.get_majorticklocs())
     texts = axis.get_label_text(), *axis.get_major_formatter().format_ticks(ticks)
     return axis.axes.get_position().bounds, *axis.get_view_interval(), *ticks, *texts
