@@ -47,7 +47,11 @@ def import_plan(
     ] = None,
     units: Annotated[
         str | None,
-        typer.Option(metavar="m|mm|cm|in|ft", help="Of the plan, and of APs that name no unit."),
+        typer.Option(
+            metavar="m|mm|cm|in|ft",
+            help="The plan's unit, whatever its file says, and that of APs that name none. "
+            "A number is the unit's length in metres.",
+        ),
     ] = None,
     crop: Annotated[
         str | None, typer.Option(metavar="X0,Y0,X1,Y1", help="Keep this part; metres, unshifted.")
@@ -60,10 +64,12 @@ def import_plan(
         ),
     ] = None,
     image: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Lay a picture under the preview.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Lay a picture, --image-width wide, under the preview."),
     ] = None,
     image_width: Annotated[
-        float | None, typer.Option(metavar="M", help="The whole picture's width in metres.")
+        float | None,
+        typer.Option(metavar="M", help="The picture's width in metres, margins included."),
     ] = None,
     image_origin: Annotated[
         str, typer.Option(metavar="X,Y", help="Where the lower left corner of --image lies.")

@@ -22,7 +22,11 @@ def place(
     ] = None,
     keep: Annotated[
         list[str] | None,
-        typer.Option(metavar="AP", help="Leave this AP: a name, a pattern, or all. Repeatable."),
+        typer.Option(
+            metavar="AP",
+            help="Leave this AP, while the others are replaced: a name, a pattern such as 'Lobby*', "
+            "or all. Repeatable.",
+        ),
     ] = None,
     allow: Annotated[
         list[str] | None, typer.Option(metavar="AREA", help=f"Mount only here. {_AREAS}")
@@ -31,13 +35,19 @@ def place(
         list[str] | None, typer.Option(metavar="AREA", help="Never mount here. Repeatable.")
     ] = None,
     min_rss: Annotated[
-        float | None, typer.Option(metavar="DBM", help="A coverage floor for the strongest AP.")
+        float | None,
+        typer.Option(metavar="DBM", help="The level that the strongest AP must reach."),
     ] = None,
     coverage: Annotated[
         float, typer.Option(metavar="SHARE", help="The share of places that must reach it.")
     ] = 0.95,
-    trials: Annotated[int, typer.Option(metavar="N", help="To confirm each layout in.")] = 30,
-    effort: Annotated[float, typer.Option(metavar="X", help="Scales the search.")] = 1.0,
+    trials: Annotated[
+        int, typer.Option(metavar="N", help="Repeats for each layout that is scored.")
+    ] = 30,
+    effort: Annotated[
+        float,
+        typer.Option(metavar="X", help="Multiplies the number of starting layouts; 0.1 is quick."),
+    ] = 1.0,
     method: options.Methods = None,
 ) -> None:
     """Choose where to mount the access points, and how many."""
