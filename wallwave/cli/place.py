@@ -24,7 +24,7 @@ def place(
         list[str] | None,
         typer.Option(
             metavar="AP",
-            help="Leave this AP, while the others are replaced: a name, a pattern such as 'Lobby*', "
+            help="Leave this AP, and replace the others: a name, a pattern such as 'Lobby*', "
             "or all. Repeatable.",
         ),
     ] = None,

@@ -1,5 +1,6 @@
 """The lessons as web pages. Files are read at each request, so an author only has to reload."""
 
+import asyncio
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -73,3 +74,5 @@ async def _respond(on_mistake: str, write: Callable[..., str], *arguments: Any) 
         return HTMLResponse(await worker.drawing.do(write, *arguments))
     except (InputError, OSError) as error:
         return HTMLResponse(render(on_mistake, message=str(error), live=True), status_code=422)
+    except asyncio.CancelledError:  # The lab is stopping; Uvicorn would log a traceback.
+        return Response(status_code=503)

@@ -94,7 +94,7 @@ def serve(
     )
     name = socket.gethostname().lower()
     guarded = Guard(site, {"localhost", host.lower(), name, f"{name}.local"})
-    config = uvicorn.Config(guarded, log_level="warning", ws="wsproto", timeout_graceful_shutdown=1)
+    config = uvicorn.Config(guarded, log_config=None, ws="wsproto", timeout_graceful_shutdown=1)
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
 
