@@ -3,8 +3,9 @@ import pytest
 import shapely
 
 import wallwave as ww
-from simulator.scenario.radio import Radio
+from simulator.scenario.radio import AccessPoint, Radio
 from wallwave.placement.mounts import places_of
+from wallwave.placement.planner import _typical_radio
 from wallwave.placement.surrogate import SEARCH_TRIAL, Surrogate
 from wallwave.placement.wknn_kernel import FixBatches, SignalMaps, add_errors
 
@@ -185,3 +186,9 @@ def test_bad_requests_name_their_cure(flat, arguments, message):
 def test_corridors_need_rooms():
     with pytest.raises(ww.InputError, match="names no rooms"):
         ww.place("walls", allow="corridors")
+
+
+def test_new_aps_are_not_as_weak_as_the_neighbours_in_a_twin():
+    powers_dbm = [18, 20, 22, -3, 0, 1, 2, 4]
+    aps = tuple(AccessPoint(at=(0, 0), power_dbm=power_dbm) for power_dbm in powers_dbm)
+    assert _typical_radio(aps).power_dbm == 20

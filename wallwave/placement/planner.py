@@ -24,6 +24,7 @@ _CLEAR_LEAD = 0.02
 """A finalist must beat the surrogate's best layout by this share, or by more than chance."""
 _WARM_START_SHARE = 0.7
 """A search starts from an earlier layout that has at least this share of its APs."""
+_FAR_WEAKER_DB = 10.0
 
 
 class ScoredLayout(NamedTuple):
@@ -177,9 +178,14 @@ def _kept(own: tuple[AccessPoint, ...], patterns: Sequence[str]) -> tuple[Access
 
 
 def _typical_radio(own: tuple[AccessPoint, ...]) -> Radio:
-    """The commonest band, and its commonest height, second band and names, and median power."""
+    """The commonest band, and its commonest height, second band and names, and median power.
+
+    Far weaker APs do not count: in a twin without a plan, they are the neighbours'.
+    """
     carrier_ghz = statistics.mode(ap.carrier_ghz for ap in own)
     alike = [ap for ap in own if ap.carrier_ghz == carrier_ghz]
+    strong_dbm = np.percentile([ap.radiated_dbm for ap in alike], 90, method="lower")
+    alike = [ap for ap in alike if ap.radiated_dbm >= strong_dbm - _FAR_WEAKER_DB]
     powered = any(ap.power_dbm is not None for ap in alike)
     return Radio(
         height_m=statistics.mode(ap.height_m for ap in alike),

@@ -54,7 +54,7 @@ STATISTICS = {
     "scan_sd_p90_db": Statistic("Scan-to-scan SD, 90th percentile", "dB", 1, _REPEATS),
     "identical_share": Statistic("Scans identical to the one before", "%", 1, "two scans"),
     "twin_share": Statistic(
-        "APs with a twin", "%", 0, f"two APs that are heard at {_FEWEST_PLACES} places"
+        "APs with a near copy", "%", 0, f"two APs that are heard at {_FEWEST_PLACES} places"
     ),
     "aps_per_scan": Statistic("APs heard in a scan", "", 1),
     "error_over_spacing": Statistic("wknn's error over the spacing", "", 2, "more places"),

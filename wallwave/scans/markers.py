@@ -73,7 +73,7 @@ def read_rss(
 
 def _blank(rss: Floats, markers: Sequence[float]) -> None:
     for marker in markers:
-        np.putmask(rss.T, rss.T == marker, np.nan)
+        np.putmask(rss.T, np.equal(rss.T, marker), np.nan)
 
 
 def _tally(rss: Floats) -> tuple[Floats, Ints]:

@@ -6,6 +6,7 @@ from simulator.errors import InputError
 from simulator.scenario.changes import Changes
 from simulator.scenario.measurement import Device
 from simulator.scenario.schema import Scenario
+from simulator.simulation import Simulation
 from wallwave.scoring.methods import with_methods
 from wallwave.scoring.open_site import SiteSource
 from wallwave.sweeps.execution import Execution
@@ -84,6 +85,8 @@ def _why_not(item: Stress, site: Subject) -> str:
     if isinstance(site, MeasuredSite):
         has_no_repeats = item.name == "scans per point" and len(item.levels) == 1
         return "most places have only one scan" if has_no_repeats else ""
+    if item.name == "wall loss" and not Simulation(site).building.walls:
+        return "the building has no walls"
     if item.name in ("survey spacing", "scans per point") and site.survey.walks:
         return "the survey is made of walks"
     if item.name == "survey spacing" and site.survey.points is not None:
