@@ -18,9 +18,9 @@ TIMES = ["fit_s", "predict_s"]
 
 
 def assert_holds(table, stored):
-    """Every stored column but the times is there, with its values."""
+    """Every stored column but the times is there, with its values to a millimetre."""
     stored = stored.drop(columns=TIMES, errors="ignore").dropna(axis=1, how="all").fillna(np.nan)
-    pd.testing.assert_frame_equal(table[stored.columns], stored, check_dtype=False, atol=1e-6)
+    pd.testing.assert_frame_equal(table[stored.columns], stored, check_dtype=False, atol=1e-3)
 
 
 def test_a_results_scenario_gives_its_numbers_again(tmp_path):

@@ -61,7 +61,8 @@ def _fit_laws(points: Floats, mean_dbm: Floats) -> Floats:
             heard = heard[:: -(-len(heard) // _MOST_READINGS)]
             x_m, y_m, z_m = (points[heard] - peak).T.astype(np.float32).copy()
             law = _fit_law(x_m, y_m, np.abs(z_m), mean_dbm[ap][heard])
-            laws[ap] = peak[0] + law[0], peak[1] + law[1], peak[2], law[2], law[3], law[4]
+            laws[ap, 0], laws[ap, 1], laws[ap, 2] = peak[0] + law[0], peak[1] + law[1], peak[2]
+            laws[ap, 3], laws[ap, 4], laws[ap, 5] = law[2], law[3], law[4]
     return laws
 
 

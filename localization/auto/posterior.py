@@ -85,7 +85,9 @@ def _locate(
         for i in range(len(kept)):
             cells[3, i] = quick_exp(cells[3, i])
         median = _geometric_median(cells, step_m)
-        fixes[scan], radii_m[scan] = origin + median, _radius_m(cells, median, coverage, step_m)
+        radii_m[scan] = _radius_m(cells, median, coverage, step_m)
+        for axis in range(3):
+            fixes[scan, axis] = origin[axis] + median[axis]
 
 
 @kernel(cache=True)

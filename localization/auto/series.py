@@ -11,7 +11,8 @@ import numpy as np
 _MANTISSA_BITS, _ROOT_HALF_BITS = 23, np.float32(0.5**0.5).view(np.int32)
 _ONE = np.float32(1)
 
-kernel = partial(numba.njit, nogil=True, fastmath=True, error_model="numpy")
+kernel = partial(numba.njit, nogil=True, fastmath=True, error_model="numpy", forceinline=True)
+"""Unless a kernel is inlined, its sums round differently when its caller comes from the cache."""
 
 
 @kernel(inline="always")

@@ -87,7 +87,8 @@ def _set(node: Any, steps: list[str], value: Any, path: KeyPath, changed: list[K
 def _entries(section: BaseModel) -> dict[str, Any]:
     """A section's own keys as a dict; nested sections stay validated."""
     aliases = {name: field.alias for name, field in type(section).model_fields.items()}
-    return {aliases.get(name) or name: getattr(section, name) for name in section.model_fields_set}
+    given = section.model_fields_set  # A set's order would vary from run to run.
+    return {aliases.get(name) or name: value for name, value in section if name in given}
 
 
 def _as_layout(listed: list[Any] | tuple[Any, ...]) -> dict[str, Any]:

@@ -91,7 +91,7 @@ def assert_scores_as_run_does(page, folder):
     press(page, "Score")
     methods = page.get_by_role("combobox", name="Methods")
     methods.click()
-    page.get_by_role("option", name="auto").click()
+    page.get_by_role("option", name="auto", exact=True).click()
     expect(methods).to_have_value("wknn, fcm-rdfl, kpca-apc-ml")
     page.keyboard.press("Escape")
     press(page, "Score it")

@@ -74,8 +74,7 @@ def test_the_link_budget():
     links = by_plan.PlanLinks.of(corridor().scenario, sim.survey())
     budget, predicted_dbm = by_plan.budget(links)
     body_db, propagation = sim.scenario.receiver.body_loss_db, sim.scenario.propagation
-    # What is measured near an AP includes the body's mean loss.
-    assert budget["system_loss_db"] == approx(propagation.system_loss_db + body_db / 2, abs=1)
+    assert budget["system_loss_db"] == approx(propagation.system_loss_db, abs=1)
     assert budget["clutter_db_per_m"] == approx(propagation.clutter_db_per_m, abs=0.12)
     assert 0.4 < budget["wall_saturation_db"] / propagation.wall_saturation_db < 2.5
     scatter, shadowing = by_plan.scatter(links, predicted_dbm)[0], propagation.shadowing

@@ -10,6 +10,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from localization.auto.series import kernel
 from simulator.arrays import Floats, Ints, Singles
 
 LevelArray = NDArray[np.int16]
@@ -64,9 +65,12 @@ def posterior_medians(model: Model, rows: Ints, ap_order: Ints, shifts: Ints) ->
 
         first_hypothesis, first_tile = divmod(int(bounds.argmax()), tiles)
         best, count = -np.inf, 0
-        for hypothesis in _starting_at(first_hypothesis, len(device)):
+        # The most promising come first, so that their best score rules out most of the others.
+        for later in range(first_hypothesis, first_hypothesis + len(device)):
+            hypothesis = later % len(device)
             own, shift = device[hypothesis], shifts[scan, hypothesis]
-            for tile in _starting_at(first_tile, tiles):
+            for next_tile in range(first_tile, first_tile + tiles):
+                tile = next_tile - tiles * (next_tile >= tiles)
                 bound, turn = bounds[hypothesis, tile], _BOUNDING_APS
                 while turn < len(aps) and bound >= best - _NEGLIGIBLE_LOG_ODDS:
                     ap, turn = aps[turn], turn + 1
@@ -83,23 +87,18 @@ def posterior_medians(model: Model, rows: Ints, ap_order: Ints, shifts: Ints) ->
                     scores[count], cells[count], best = score, cell, max(best, float(score))
                     count += int(score > best - _NEGLIGIBLE_LOG_ODDS)
         weighted = _weighted(cells_m, cells[:count], scores[:count], best, slot)
-        medians_m[scan] = _geometric_median(weighted)
+        medians_m[scan, 0], medians_m[scan, 1], medians_m[scan, 2] = _geometric_median(weighted)
     return medians_m
 
 
-@numba.njit(nogil=True, inline="always")
-def _starting_at(first: int, count: int) -> Ints:
-    """The most promising comes first, so that its best score rules out most of the others."""
-    return np.concatenate((np.arange(first, count), np.arange(first)))
-
-
-@numba.njit(nogil=True, fastmath=True, error_model="numpy")
+@kernel()
 def _weighted(cells_m: Floats, cells: Ints, scores: Singles, best: float, slot: Ints) -> Singles:
     """Rows of x, y, z and odds, summed over the hypotheses. `slot` is all -1, before and after."""
-    kept = np.flatnonzero(scores > best - _NEGLIGIBLE_LOG_ODDS)
-    odds, found = np.zeros(len(kept), np.float32), np.empty(len(kept), np.int64)
+    odds, found = np.zeros(len(cells), np.float32), np.empty(len(cells), np.int64)
     count = 0
-    for each in kept:
+    for each in range(len(cells)):
+        if scores[each] <= best - _NEGLIGIBLE_LOG_ODDS:
+            continue
         if slot[cells[each]] < 0:
             slot[cells[each]], found[count] = count, cells[each]
             count += 1
@@ -112,7 +111,7 @@ def _weighted(cells_m: Floats, cells: Ints, scores: Singles, best: float, slot: 
     return weighted
 
 
-@numba.njit(nogil=True, fastmath=True, error_model="numpy")
+@kernel()
 def _geometric_median(cells: Singles) -> tuple[np.float32, np.float32, np.float32]:
     """Weiszfeld's iteration from the mean, until it moves under 2 mm."""
     x = y = z = np.float32(0)
