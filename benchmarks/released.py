@@ -39,6 +39,10 @@ def run():
         archive = ["git", "archive", f"--output={release / 'release.tar'}", RELEASE]
         subprocess.run(archive, cwd=_CHECKOUT, check=True)
         shutil.unpack_archive(release / "release.tar", release)
+        for folder in (release, _CHECKOUT):  # As installing does.
+            run_python(
+                "-m", "compileall", "-q", "simulator", "localization", "wallwave", cwd=folder
+            )
         run_python("-c", _SAVE_TOWER, cwd=release)
 
         def of_run(printed):

@@ -11,6 +11,8 @@ from localization.auto.series import kernel, quick_exp
 from localization.auto.signal_map import SignalMap
 
 _NEGLIGIBLE_LOG_ODDS = 10.0
+_DEPTH = 8.0
+"""Tiles whose probes are this far below the best hold about a thousandth of the probability."""
 _WEISZFELD_STEPS = 12
 _BISECTION_STEPS = 16
 
@@ -42,7 +44,7 @@ class Posterior(NamedTuple):
 def find_posterior(signal_map: SignalMap, scan: Floats) -> Posterior:
     """Of one (APs,) scan. If it hears nothing, that is the prior."""
     grid = signal_map.grid
-    _, tiles, logs = next(log_likelihoods(signal_map, scan[None], _NEGLIGIBLE_LOG_ODDS))
+    _, tiles, logs = next(log_likelihoods(signal_map, scan[None], _DEPTH))
     logs += grid.log_prior.reshape(-1, TILE_CELLS)[tiles]
     kept = (logs := logs - logs.max()) > -_NEGLIGIBLE_LOG_ODDS
     points = grid.points.reshape(-1, TILE_CELLS, 3)[tiles][kept]
@@ -53,7 +55,7 @@ def locate(signal_map: SignalMap, rss: Floats, coverage: float = 0.9) -> tuple[F
     """The `median` and `radius_m` of each scan's posterior: (scans, 3) and (scans,)."""
     grid, fixes, radii_m = signal_map.grid, np.empty((len(rss), 3)), np.empty(len(rss))
     points = grid.points.reshape(-1, TILE_CELLS, 3)
-    for scans, tiles, logs in log_likelihoods(signal_map, rss, _NEGLIGIBLE_LOG_ODDS):
+    for scans, tiles, logs in log_likelihoods(signal_map, rss, _DEPTH):
         logs += grid.log_prior.reshape(-1, TILE_CELLS)[tiles]
         np.maximum(logs, np.finfo(np.float32).min, out=logs)  # Fast maths assumes no infinity.
         _locate(scans, tiles, logs, points, grid.step_m, coverage, fixes, radii_m)

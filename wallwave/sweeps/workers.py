@@ -32,6 +32,8 @@ _THREAD_LIMITS = (
     "OPENBLAS_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",
 )
+_KEEP_MEMORY = {"MALLOC_TOP_PAD_": str(64 << 20), "MALLOC_MMAP_THRESHOLD_": str(32 << 20)}
+"""Or glibc hands each freed array back to the system, and every new one costs page faults."""
 
 
 class WorkerDeath(NamedTuple):
@@ -98,8 +100,8 @@ class LocalPool:
 
     def __init__(self, count: int) -> None:
         cores_each = str(max(loky.cpu_count() // count, 1))
-        limits = {name: os.environ.get(name, cores_each) for name in _THREAD_LIMITS}
-        settings = {"timeout": IDLE_WORKER_S, "initializer": collect_garbage_rarely, "env": limits}
+        env = {name: os.environ.get(name, cores_each) for name in _THREAD_LIMITS} | _KEEP_MEMORY
+        settings = {"timeout": IDLE_WORKER_S, "initializer": collect_garbage_rarely, "env": env}
         self._new_executor = partial(loky.ProcessPoolExecutor, 1, **settings)
         self._executors = [self._new_executor() for _ in range(count)]
 

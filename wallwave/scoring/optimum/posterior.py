@@ -15,7 +15,8 @@ from simulator.arrays import Floats, Ints, Singles
 
 LevelArray = NDArray[np.int16]
 
-_NEGLIGIBLE_LOG_ODDS = 10.0
+_NEGLIGIBLE_LOG_ODDS = 8.0
+"""Cells this far below the best hold under a thousandth of the probability."""
 _BOUNDING_APS = 8
 _WEISZFELD_STEPS = 50
 
