@@ -24,11 +24,13 @@ def save(figure, name):
 
 
 def front_page():
-    result = ww.run("office")
-    figure = Figure((12, 3.6), layout="constrained")
-    left, right = figure.subplots(1, 2, width_ratios=(3, 2))
-    ww.plot.coverage(result.simulation, "AP1", ax=left)
-    ww.plot.cdf(result, ax=right)
+    result = ww.run("office-walks", ["wknn", "auto", "auto-track", "auto-smooth"])
+    figure = Figure((12, 6), layout="constrained")
+    signal, errors, alone, tracked = figure.subplots(2, 2).flat
+    ww.plot.coverage(result.simulation, "AP1", ax=signal)
+    ww.plot.cdf(result, ax=errors)
+    ww.plot.path(result, "wknn", ax=alone)
+    ww.plot.path(result, "auto-smooth", ax=tracked)
     save(figure, "office")
 
 

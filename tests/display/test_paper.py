@@ -94,3 +94,9 @@ def test_labels_are_words():
     assert key_label("propagation.shadowing.sigma_db") == "shadowing SD (dB)"
     assert key_label("building.generate.width_m") == "building width (m)"
     assert metric_label("p90_m") == "90th percentile of error (m)"
+
+
+def test_five_methods_with_intervals_stay_in_one_block():
+    headers = ["site", "1-NN", "wknn", "fcm-rdfl", "kpca-apc-ml", "auto"]
+    row = ["against 1-NN", *["10.83 ± 1.28"] * 2, *["7.55 ± 0.44"] * 3]
+    assert Table(headers, [row]).to_latex().count(r"\begin{tabular}") == 1

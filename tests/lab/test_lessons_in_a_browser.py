@@ -26,9 +26,9 @@ def own_lessons():
 
 
 def move_a_slider(page):
-    """To the far end of the first slider; the pictures must follow."""
+    """To the last step of the first slider that is not its own; the pictures must follow."""
     start = page.locator("#frame").inner_html()
-    page.locator(".steps").first.locator("button").last.click()
+    page.locator(".steps").first.locator("button:not(.current)").last.click()
     page.wait_for_function(
         "start => document.getElementById('frame').innerHTML != start", arg=start
     )

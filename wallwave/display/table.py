@@ -105,5 +105,5 @@ class Table:
 
 
 def _width(text: str) -> int:
-    """In characters, of which a letter that is shown as its code point takes eight."""
-    return len(text) + 7 * to_tex(text).count(r"\wwunicode")
+    """In digits. Points and spaces are narrower, and a letter shown as its code point takes 8."""
+    return len(text) - (text.count(".") + text.count(" ")) // 3 + 7 * to_tex(text).count(r"\wwunicode")
