@@ -19,7 +19,11 @@ def run():
         time_s, _, printed = run_python("-m", "wallwave", "benchmark", *named, "--json", cwd=folder)
     yield at_most("the eight surveys with the default methods", time_s, 120, "s")
     loop_s = run_python("-c", _LOOP, *sites.values())[0]
-    yield at_most(f"that over a loop of evaluate ({loop_s:.0f} s)", time_s / loop_s, 1)
+    yield at_most(f"that over a loop of ww.evaluate, unsaved ({loop_s:.0f} s)", time_s / loop_s, 1)
+    with tempfile.TemporaryDirectory() as folder:
+        commands = [["-m", "wallwave", "evaluate", *site.split(",")] for site in sites.values()]
+        loop_s = sum(run_python(*command, cwd=folder)[0] for command in commands)
+    yield at_most(f"that over a loop of wallwave evaluate ({loop_s:.0f} s)", time_s / loop_s, 1)
 
     found = json.loads(printed)["sites"]
     off_m = max(abs(found[name]["reference"]["mean_m"] - REAL_SETS[name]) for name in sites)

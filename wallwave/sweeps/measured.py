@@ -2,13 +2,13 @@
 
 import hashlib
 import pickle
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pyarrow as pa
 
 from localization.places import reference_points
 from simulator.arrays import Ints
@@ -61,7 +61,10 @@ class MeasuredSite:
     def of(cls, site: Site, perturbation: Perturbation) -> Self:
         survey, test, scores = site.survey, site.test, Scores(site, {})
         scans_by_place = np.bincount(reference_points(survey.positions)[1])
-        packed = zlib.compress(pickle.dumps(replace(site, name="", notes=())), level=1)
+        sink = pa.BufferOutputStream()
+        with pa.CompressedOutputStream(sink, "zstd") as stream:
+            pickle.dump(replace(site, name="", notes=()), stream, protocol=5)
+        packed = sink.getvalue().to_pybytes()
         return cls(
             site.name,
             scores.description,
@@ -88,7 +91,7 @@ class MeasuredSite:
 
     def unpack(self) -> Site:
         """The scans as they were measured."""
-        return pickle.loads(zlib.decompress(self.packed))
+        return pickle.load(pa.input_stream(pa.py_buffer(self.packed), compression="zstd"))
 
     def with_overrides(self, overrides: Mapping[str, Any]) -> Self:
         """Refuse a change that these scans cannot undergo."""
