@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks._plans import small_and_large, write_walls
+from benchmarks._plans import small_and_large, tower, write_walls
 from benchmarks.harness import SHARED, Row, at_most, run_python
 
 ON_BUNDLED_SITES = [
@@ -90,6 +90,14 @@ def evaluate_uji(folder):
         yield at_most(f"evaluate UJIIndoorLoc: mean error of {method}", mean_m, 9, "m")
 
 
+def ten_times_the_aps(folder):
+    times_s = []
+    for count in (50, 500):
+        tower(floors=10, ap_count=count).save(path := Path(folder, f"{count}-aps.yaml"))
+        times_s.append(wallwave(folder, "run", path)[0])
+    return at_most("run, time for ten times the APs", times_s[1] / times_s[0], 12, "x")
+
+
 def run():
     with tempfile.TemporaryDirectory() as folder:
         cold = {"NUMBA_CACHE_DIR": str(Path(folder, "compiled"))}
@@ -105,4 +113,5 @@ def run():
             count = 4 * scenario.building.floors[0].repeat
             for command in ON_EACH_SITE:
                 yield timed(folder, command.format(site=site, count=count))
+        yield ten_times_the_aps(folder)
         yield from evaluate_uji(folder)

@@ -106,4 +106,6 @@ class Table:
 
 def _width(text: str) -> int:
     """In digits. Points and spaces are narrower, and a letter shown as its code point takes 8."""
-    return len(text) - (text.count(".") + text.count(" ")) // 3 + 7 * to_tex(text).count(r"\wwunicode")
+    return (
+        len(text) - (text.count(".") + text.count(" ")) // 3 + 7 * to_tex(text).count(r"\wwunicode")
+    )
