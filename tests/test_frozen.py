@@ -18,9 +18,15 @@ TIMES = ["fit_s", "predict_s"]
 
 
 def assert_holds(table, stored):
-    """Every stored column but the times is there, with its values to a millimetre."""
+    """Every stored column but the times is there, with its values.
+
+    The optimum's figures are held to a millimetre, since it leaves out negligible cells.
+    """
     stored = stored.drop(columns=TIMES, errors="ignore").dropna(axis=1, how="all").fillna(np.nan)
     pd.testing.assert_frame_equal(table[stored.columns], stored, check_dtype=False, atol=1e-3)
+    exact = stored[stored["method"] != "optimum"].drop(columns="above_optimum_m", errors="ignore")
+    again = table.loc[exact.index, exact.columns]
+    pd.testing.assert_frame_equal(again, exact, check_dtype=False, atol=1e-6)
 
 
 def test_a_results_scenario_gives_its_numbers_again(tmp_path):
