@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from localization.arrays import Floats, Ints
-from localization.auto.kriging import UNSEEN
+from localization.auto.kriging import FARTHEST, UNSEEN
 from localization.auto.series import kernel
 
 Patch = tuple[Floats, Floats, Floats]
@@ -125,6 +125,5 @@ def _cholesky(lower: Floats, diagonal: Floats, values: Floats) -> None:
 
 
 def _correlation(lengths_apart: Floats) -> Floats:
-    # The cap keeps products clear of subnormal numbers, which are very slow.
-    exponents = np.minimum(lengths_apart, 15)
+    exponents = np.minimum(lengths_apart, FARTHEST)
     return np.exp(np.negative(exponents, out=exponents), out=exponents)

@@ -19,7 +19,7 @@ _LOCAL_SHARE = 0.55
 """The weight of the interpolation variance, against that of eq. 2.26."""
 _SPREAD_TO_VARIANCE = 0.4
 """Scales the weighted spread of the neighbouring values into a variance."""
-_FARTHEST = np.float32(15)
+FARTHEST = np.float32(15)
 """In correlation lengths. The cap keeps products clear of subnormal numbers, which are slow."""
 _ROW_MULTIPLE = 32
 """Rows of a matrix are padded to a multiple of this, which vector instructions fill exactly."""
@@ -125,7 +125,7 @@ def _correlations(rps: Floats, points: Floats) -> Singles:
         rp_x, rp_y, rp_z = (rps[i] - rps[0]).astype(np.float32)
         for j in range(len(points)):
             dx, dy, dz = x[j] - rp_x, y[j] - rp_y, z[j] - rp_z
-            found[i, j] = quick_exp(-min(np.sqrt(dx * dx + dy * dy + dz * dz), _FARTHEST))
+            found[i, j] = quick_exp(-min(np.sqrt(dx * dx + dy * dy + dz * dz), FARTHEST))
     return found
 
 

@@ -52,7 +52,7 @@ _ONE = np.float32(1)
 
 
 def log_likelihoods(
-    signal_map: SignalMap, rss: Floats, depth: float = 40, *, flat_prior: bool = False
+    signal_map: SignalMap, rss: Floats, depth: float, *, flat_prior: bool = False
 ) -> Iterator[tuple[Ints, Ints, Singles]]:
     """In batches of whole scans: pairs of a scan and a tile, and each pair's row of cells.
 

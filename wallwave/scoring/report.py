@@ -35,7 +35,7 @@ def write_run_report(result: Scores, folder: Path, formats: Sequence[str]) -> No
 def _about_methods(result: Scores) -> Iterator[Section]:
     cdf = Picture.chart("cdf", "The distribution of errors.", partial(errors.cdf, result))
     yield Section("Errors", pictures=[cdf, *_error_maps(result)])
-    if result.test.walk is not None and result.test.time_s is not None:
+    if result.site.tests_walks:
         yield Section("Along a walk", pictures=_longest_walk(result))
     if beliefs := list(_beliefs(result)):
         yield Section("Uncertainty", pictures=beliefs)
